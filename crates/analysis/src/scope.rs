@@ -1,0 +1,152 @@
+//! Which runs and which stretch of time a question is about.
+
+use hashbrown::HashSet;
+use jitlens_model::{Compilation, Names, Recording, Run, Symbol, Uptime, Window};
+use serde::Serialize;
+
+use crate::moment::timestamp;
+use crate::{Moment, Pattern};
+
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// A run's number, its pid, or part of its label.
+    pub run: Option<String>,
+    pub since: Option<Moment>,
+    pub until: Option<Moment>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SelectionError {
+    #[error("no run is called '{wanted}'; the inputs hold {runs}")]
+    NoSuchRun { wanted: String, runs: String },
+    #[error("{0} has no wall clock; give --since and --until as uptimes, such as 93.5s")]
+    NoClock(String),
+    #[error("{0} has no time stamps, so --since and --until cannot apply")]
+    NoStamps(String),
+    #[error("--since is later than --until")]
+    Backwards,
+}
+
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub run: &'a Run,
+    pub names: &'a Names,
+    /// Counted from 1, in the order in which the JVMs started.
+    pub number: usize,
+    pub window: Window,
+}
+
+/// A view of one run, with what a reader needs to judge it.
+#[derive(Debug, Serialize)]
+pub struct Answer<'a, V> {
+    pub run: usize,
+    pub jvm: JvmFacts<'a>,
+    #[serde(skip_serializing_if = "Window::is_whole")]
+    pub window: Window,
+    #[serde(flatten)]
+    pub view: V,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct JvmFacts<'a> {
+    pub program: Option<&'a str>,
+    pub version: Option<&'a str>,
+    pub major: Option<u32>,
+    pub pid: Option<u32>,
+    pub collector: Option<&'static str>,
+    pub started: Option<String>,
+    /// The last moment that the inputs tell of.
+    pub uptime_ms: Option<Uptime>,
+    pub flags: &'a [String],
+    pub sources: Vec<&'a str>,
+}
+
+impl Selection {
+    pub fn scopes<'a>(&self, recording: &'a Recording) -> Result<Vec<Scope<'a>>, SelectionError> {
+        let names = &recording.names;
+        let all =
+            (1..).zip(&recording.runs).map(|(number, run)| Scope { run, names, number, window: Window::default() });
+        let mut scopes: Vec<Scope<'a>> = all.collect();
+        if let Some(wanted) = &self.run {
+            let ways: [&dyn Fn(&Scope<'_>) -> bool; 3] = [
+                &|scope| wanted.parse() == Ok(scope.number),
+                &|scope| scope.run.jvm.pid.is_some_and(|pid| wanted.parse() == Ok(pid)),
+                &|scope| scope.run.jvm.program.as_ref().is_some_and(|program| program.contains(wanted)),
+            ];
+            let Some(way) = ways.iter().find(|way| scopes.iter().any(way)) else {
+                let runs = scopes.iter().map(Scope::label).collect::<Vec<_>>().join(", ");
+                return Err(SelectionError::NoSuchRun { wanted: wanted.clone(), runs });
+            };
+            scopes.retain(way);
+        }
+        scopes.into_iter().map(|scope| Ok(Scope { window: self.window(&scope)?, ..scope })).collect()
+    }
+
+    fn window(&self, scope: &Scope<'_>) -> Result<Window, SelectionError> {
+        let place = |moment: Moment| moment.in_run(scope.run).ok_or_else(|| SelectionError::NoClock(scope.label()));
+        match (self.since.map(place).transpose()?, self.until.map(place).transpose()?) {
+            (None, None) => Ok(Window::default()),
+            _ if scope.run.span().is_none() => Err(SelectionError::NoStamps(scope.label())),
+            (Some(since), Some(until)) if since > until => Err(SelectionError::Backwards),
+            (since, until) => Ok(Window { since, until }),
+        }
+    }
+}
+
+impl<'a> Scope<'a> {
+    fn label(&self) -> String {
+        let jvm = &self.run.jvm;
+        let source = self.run.sources.first().map(|source| source.name.as_str());
+        let pid = jvm.pid.map(|pid| format!(", pid {pid}")).unwrap_or_default();
+        format!("run {} ({}{pid})", self.number, jvm.program.as_deref().or(source).unwrap_or_default())
+    }
+
+    /// Those that began within the window.
+    pub(crate) fn compilations(&self) -> impl Iterator<Item = &'a Compilation> + Clone + use<'a> {
+        let window = self.window;
+        self.run.compilations.iter().filter(move |row| window.contains(row.at()))
+    }
+
+    pub(crate) fn text(&self, symbol: Option<Symbol>) -> Option<&'a str> {
+        symbol.map(|symbol| self.names.text(symbol))
+    }
+
+    /// What every view of the JIT must say first.
+    pub(crate) fn jit_notes(&self, pattern: Option<&Pattern>) -> Vec<String> {
+        let mut notes = self.run.jit_gaps.clone();
+        let methods = || self.run.compilations.iter().map(|row| row.method);
+        if let Some(pattern) = pattern.filter(|pattern| !methods().any(|id| pattern.matches(self.names.method(id)))) {
+            let near = pattern.near(methods().collect::<HashSet<_>>().into_iter().map(|id| self.names.method(id)));
+            let hint = if near.is_empty() { String::new() } else { format!(" Near names: {}.", near.join(", ")) };
+            notes.push(format!(
+                "No compiled method matches '{pattern}'. It may have been only inlined, or never hot.{hint}"
+            ));
+        }
+        notes
+    }
+
+    pub(crate) fn answer<V>(&self, view: V, mut notes: Vec<String>) -> Answer<'a, V> {
+        let (jvm, span) = (&self.run.jvm, self.run.span());
+        let outside = |(first, last): (Uptime, Uptime)| {
+            self.window.since.is_some_and(|since| since > last) || self.window.until.is_some_and(|until| until < first)
+        };
+        if let Some((first, last)) = span.filter(|&span| outside(span)) {
+            let (first, last) = (first.0.seconds(), last.0.seconds());
+            notes.push(format!("The chosen time lies outside the inputs, which cover {first:.3} s to {last:.3} s."));
+        }
+        notes.extend(self.run.notes.iter().cloned());
+        let jvm = JvmFacts {
+            program: jvm.program.as_deref(),
+            version: jvm.version.as_deref(),
+            major: jvm.major(),
+            pid: jvm.pid,
+            collector: None,
+            started: jvm.started.and_then(timestamp).map(|at| format!("{at:.3}")),
+            uptime_ms: span.map(|(_, last)| last),
+            flags: &jvm.flags,
+            sources: self.run.sources.iter().map(|source| source.name.as_str()).collect(),
+        };
+        Answer { run: self.number, jvm, window: self.window, view, notes }
+    }
+}

@@ -1,0 +1,147 @@
+//! The JIT's totals.
+
+use std::cmp::Reverse;
+
+use hashbrown::HashSet;
+use jitlens_model::{Compilation, CompileKind, Compiler, MethodName, Nanos, Outcome, Uptime};
+use serde::Serialize;
+
+use super::deopts::{self, Invalidated, TrapSite};
+use super::inlining::{self, TopTierInlining};
+use crate::statistics::{group, percentile, sum_known, tally};
+use crate::{Counted, Scope};
+
+/// How many rows each of the summary's lists has.
+pub(super) const LISTED: usize = 3;
+
+#[derive(Debug, Serialize)]
+pub struct Jit<'a> {
+    /// Successful compilations, OSR included; no native wrappers.
+    pub compiled: usize,
+    pub failed: Option<usize>,
+    pub traps: Option<usize>,
+    /// Wall time of finished attempts, failed ones included.
+    pub time_ms: Option<Nanos>,
+    pub complete: bool,
+    pub methods: usize,
+    pub osr: usize,
+    pub native_wrappers: usize,
+    /// Dropped from the queue.
+    pub stale: usize,
+    /// Queued or being compiled when the inputs end.
+    pub pending: usize,
+    /// By then, half and nine tenths of the compilations had begun.
+    pub half_begun_ms: Option<Uptime>,
+    pub most_begun_ms: Option<Uptime>,
+    pub tiers: Vec<Tier>,
+    pub failure_reasons: Vec<Counted<'a>>,
+    pub slowest: Vec<Slow<'a>>,
+    pub inlining: Option<TopTierInlining<'a>>,
+    pub trap_reasons: Vec<Counted<'a>>,
+    pub trap_sites: Vec<TrapSite<'a>>,
+    pub invalidated: Option<Invalidated>,
+    pub code_cache: Option<CodeCache>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Tier {
+    pub tier: Option<u8>,
+    pub compiler: Option<Compiler>,
+    pub compiled: usize,
+    pub time_ms: Option<Nanos>,
+    pub native_bytes: Option<u64>,
+    /// From being queued to being started.
+    pub wait_p50_ms: Option<Nanos>,
+    pub wait_max_ms: Option<Nanos>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Slow<'a> {
+    pub method: MethodName<'a>,
+    pub signature: Option<&'a str>,
+    pub tier: Option<u8>,
+    pub osr: bool,
+    pub time_ms: Nanos,
+    pub inlined_bytes: Option<u32>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CodeCache {
+    pub first_free_bytes: u64,
+    pub least_free_bytes: u64,
+    pub first_full_ms: Option<Uptime>,
+}
+
+pub(super) fn jit<'a>(scope: &Scope<'a>) -> Option<Jit<'a>> {
+    let run = scope.run;
+    run.compilations.known()?;
+    let attempts: Vec<&Compilation> = scope.compilations().filter(|row| row.is_attempt()).collect();
+    let compiled = || attempts.iter().filter(|row| row.is_compiled());
+    let failed = || attempts.iter().filter(|row| !row.is_compiled());
+    let count = |wanted: &dyn Fn(&Compilation) -> bool| scope.compilations().filter(|row| wanted(row)).count();
+    let begun: Vec<Uptime> = compiled().filter_map(|row| row.at()).collect();
+    let traps: Vec<_> = run.traps.iter().filter(|trap| scope.window.contains(trap.at)).collect();
+    Some(Jit {
+        compiled: compiled().count(),
+        failed: run.knows_failures.then(|| failed().count()),
+        traps: run.traps.known().map(|_| traps.len()),
+        time_ms: sum_known(attempts.iter().map(|row| row.duration)),
+        complete: run.jit_gaps.is_empty(),
+        methods: compiled().map(|row| row.method).collect::<HashSet<_>>().len(),
+        osr: compiled().filter(|row| row.kind == CompileKind::Osr).count(),
+        native_wrappers: count(&|row| row.kind == CompileKind::NativeWrapper),
+        stale: count(&|row| row.outcome == Outcome::Stale),
+        pending: count(&|row| row.outcome <= Outcome::Unfinished),
+        half_begun_ms: percentile(&begun, 500),
+        most_begun_ms: percentile(&begun, 900),
+        tiers: tiers(&attempts),
+        failure_reasons: tally(scope.names, failed().filter_map(|row| row.failure)),
+        slowest: slowest(scope, &attempts),
+        inlining: inlining::top_tier(scope),
+        trap_reasons: tally(scope.names, traps.iter().map(|trap| trap.reason)),
+        trap_sites: deopts::trap_sites(scope, &traps),
+        invalidated: deopts::invalidated(scope),
+        code_cache: code_cache(scope),
+    })
+}
+
+fn tiers(attempts: &[&Compilation]) -> Vec<Tier> {
+    let tier = |((tier, compiler), rows): (_, Vec<&Compilation>)| {
+        let compiled = || rows.iter().filter(|row| row.is_compiled());
+        let mut waits: Vec<Nanos> = rows.iter().filter_map(|row| row.queue_wait()).collect();
+        waits.sort_unstable();
+        Tier {
+            tier,
+            compiler,
+            compiled: compiled().count(),
+            time_ms: sum_known(rows.iter().map(|row| row.duration)),
+            native_bytes: sum_known(compiled().map(|row| row.native_bytes.map(u64::from))),
+            wait_p50_ms: percentile(&waits, 500),
+            wait_max_ms: waits.last().copied(),
+        }
+    };
+    let mut tiers: Vec<Tier> =
+        group(attempts.iter().copied(), |row| (row.tier, row.compiler)).into_iter().map(tier).collect();
+    tiers.sort_by_key(|tier| (tier.tier, tier.compiler));
+    tiers
+}
+
+fn slowest<'a>(scope: &Scope<'a>, attempts: &[&Compilation]) -> Vec<Slow<'a>> {
+    let mut timed: Vec<_> =
+        attempts.iter().filter_map(|row| Some((row.duration.filter(|time| time.0 > 0)?, row))).collect();
+    timed.sort_by_key(|&(time, _)| Reverse(time));
+    let slow = |(time_ms, row): (Nanos, &&Compilation)| {
+        let (method, osr) = (scope.names.method(row.method), row.kind == CompileKind::Osr);
+        Slow { method, signature: method.descriptor, tier: row.tier, osr, time_ms, inlined_bytes: row.inlined_bytes }
+    };
+    timed.into_iter().take(LISTED).map(slow).collect()
+}
+
+fn code_cache(scope: &Scope<'_>) -> Option<CodeCache> {
+    let levels = || scope.run.code_cache.iter().filter(|level| scope.window.contains(Some(level.at)));
+    Some(CodeCache {
+        first_free_bytes: levels().next()?.free_bytes,
+        least_free_bytes: levels().map(|level| level.free_bytes).min()?,
+        first_full_ms: levels().find(|level| level.full).map(|level| level.at),
+    })
+}

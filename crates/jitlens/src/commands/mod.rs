@@ -1,0 +1,29 @@
+//! A file for each command: its options, and which view it prints.
+
+mod compiles;
+mod methods;
+mod run;
+mod summary;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run a command, record every JVM that it starts, and print the summary
+    Run(run::Run),
+    /// One screen: what the JIT did, and what it cost
+    Summary(summary::Summary),
+    /// Each compilation; on request with its inlining tree, traps and phases
+    Compiles(compiles::Compiles),
+    /// Methods ranked: slowest and fastest to compile, largest, most recompiled, failed
+    Methods(methods::Methods),
+}
+
+impl Command {
+    pub fn execute(self) -> anyhow::Result<()> {
+        match self {
+            Command::Run(command) => command.execute(),
+            Command::Summary(command) => command.execute(),
+            Command::Compiles(command) => command.execute(),
+            Command::Methods(command) => command.execute(),
+        }
+    }
+}

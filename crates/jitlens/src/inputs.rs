@@ -1,0 +1,59 @@
+//! The options that every view has, and reading what they name.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jitlens_analysis::{Moment, Scope, Selection};
+use jitlens_model::Recording;
+use jitlens_read::Options;
+
+use crate::printer::{Format, Printer};
+use crate::progress;
+
+#[derive(clap::Args)]
+pub struct Inputs {
+    /// Files, folders, or - for standard input; plain or compressed
+    #[arg(required = true, value_name = "INPUT")]
+    pub paths: Vec<PathBuf>,
+    /// How to print the answer
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Only this JVM: its number in the output, its pid, or part of its main class or jar
+    #[arg(long, value_name = "NUMBER|LABEL")]
+    run: Option<String>,
+    /// Only from this uptime (93.5s, 2m) or clock time (14:05:30, 2027-01-02T14:05:30Z)
+    #[arg(long, value_name = "T")]
+    since: Option<Moment>,
+    /// Only up to this uptime or clock time
+    #[arg(long, value_name = "T")]
+    until: Option<Moment>,
+}
+
+impl Inputs {
+    /// Reads the inputs, and gives the view of each chosen run.
+    pub fn answer<A>(&self, options: Options, view: impl Fn(&Scope<'static>) -> A) -> Result<Vec<A>> {
+        let selection = Selection { run: self.run.clone(), since: self.since, until: self.until };
+        Ok(selection.scopes(read(&self.paths, options)?)?.iter().map(view).collect())
+    }
+
+    pub fn printer(&self) -> Printer {
+        Printer::stdout(self.format)
+    }
+}
+
+/// The recording lives until the process ends, which spares freeing it row by row.
+pub fn read(paths: &[PathBuf], options: Options) -> Result<&'static Recording> {
+    let recording = progress::showing(&options.progress, || jitlens_read::read(paths, &options))?;
+    Ok(Box::leak(Box::new(recording)))
+}
+
+/// The paths as a shell takes them, unless they are too many to repeat or cannot be read twice.
+pub fn to_type(paths: &[PathBuf]) -> Option<String> {
+    let quoted = |path: &PathBuf| {
+        let text = path.to_string_lossy();
+        let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-+,:@%=".contains(c));
+        if is_plain { text.into_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    };
+    let lasting = paths.len() <= 3 && paths.iter().all(|path| path.is_file() || path.is_dir());
+    lasting.then(|| paths.iter().map(quoted).collect::<Vec<_>>().join(" "))
+}

@@ -1,0 +1,75 @@
+//! Sends an answer where it belongs, in the chosen format.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use jitlens_analysis::Answer;
+use jitlens_output::text::{Page, harmless};
+use serde::Serialize;
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Csv,
+}
+
+pub struct Printer {
+    out: BufWriter<Box<dyn Write>>,
+    format: Format,
+    colour: bool,
+    /// Indented JSON is for answers that a person might read.
+    pub indent: bool,
+}
+
+impl Printer {
+    pub fn stdout(format: Format) -> Printer {
+        Printer::to(io::stdout(), format)
+    }
+
+    pub fn stderr(format: Format) -> Printer {
+        Printer::to(io::stderr(), format)
+    }
+
+    pub fn file(file: File, format: Format) -> Printer {
+        Printer::to(file, format)
+    }
+
+    fn to<S: anstream::stream::RawStream + anstream::stream::AsLockedWrite + 'static>(
+        stream: S,
+        format: Format,
+    ) -> Printer {
+        let colour = AutoStream::choice(&stream) != ColorChoice::Never;
+        let out: Box<dyn Write> = if colour { Box::new(AutoStream::auto(stream)) } else { Box::new(stream) };
+        Printer { out: BufWriter::with_capacity(1 << 16, out), format, colour, indent: true }
+    }
+
+    pub fn print<V: Serialize>(
+        mut self,
+        runs: &[Answer<'_, V>],
+        text: impl FnOnce(&mut Page<'_>),
+        csv: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
+        match self.format {
+            Format::Text => {
+                let mut page = Page::new(&mut self.out, self.colour);
+                text(&mut page);
+                page.finish()?;
+            }
+            Format::Json => jitlens_output::json(&mut self.out, runs, self.indent)?,
+            Format::Csv => {
+                // A table has no place for them.
+                runs.iter().flat_map(|answer| &answer.notes).for_each(|note| say(note));
+                csv(&mut self.out)?;
+            }
+        }
+        self.out.flush()
+    }
+}
+
+/// One line on stderr. If even that is closed, there is no one to tell.
+pub fn say(message: &str) {
+    let _ = writeln!(io::stderr(), "jitlens: {}", harmless(message));
+}

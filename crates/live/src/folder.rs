@@ -1,0 +1,98 @@
+//! The folder that a recording is made in.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+const MANIFEST: &str = "recording.json";
+
+/// A folder that only the user can read, since the logs hold command lines and system properties.
+pub struct Folder {
+    shown: PathBuf,
+    absolute: String,
+    created: bool,
+}
+
+impl Folder {
+    /// Takes the given folder, which must be new or empty. Without one it makes one in the working folder, or where
+    /// that fails, among the temporary files.
+    pub fn create(given: Option<&Path>) -> Result<Folder, Error> {
+        match given {
+            Some(path) => Folder::at(path.to_owned()),
+            None => Folder::within(Path::new("")).or_else(|_| Folder::within(&std::env::temp_dir())),
+        }
+    }
+
+    fn within(parent: &Path) -> Result<Folder, Error> {
+        let name = jiff::ZonedDateTime::now().strftime("jitlens-%Y%m%d-%H%M%S").to_string();
+        let mut path = parent.join(&name);
+        for attempt in 2.. {
+            fit_for_jvm(&path)?;
+            match private_folder().create(&path) {
+                Ok(()) => break,
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                    path = parent.join(format!("{name}-{attempt}"))
+                }
+                Err(cause) => return Err(Error::Folder { path, cause }),
+            }
+        }
+        Folder::at(path).map(|folder| Folder { created: true, ..folder })
+    }
+
+    fn at(path: PathBuf) -> Result<Folder, Error> {
+        let absolute = fit_for_jvm(&path)?;
+        let folder = Folder { created: !path.exists(), shown: path.clone(), absolute };
+        let failed = |cause| Error::Folder { path: path.clone(), cause };
+        private_folder().recursive(true).create(&path).map_err(failed)?;
+        if fs::read_dir(&path).map_err(failed)?.next().is_some() {
+            return Err(Error::NotEmpty(path));
+        }
+        #[cfg(unix)]
+        fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o700)).map_err(failed)?;
+        // A JVM that cannot open its log does not start, so find that out now.
+        folder.write_manifest(&[]).map_err(failed)?;
+        Ok(folder)
+    }
+
+    /// As the user gave it.
+    pub fn path(&self) -> &Path {
+        &self.shown
+    }
+
+    /// For JVMs, which may run in another working folder.
+    pub(crate) fn absolute(&self) -> &str {
+        &self.absolute
+    }
+
+    /// Says which JVM wrote each file, which a JDK 8 GC log does not say itself.
+    pub(crate) fn write_manifest(&self, files: &[(String, u32)]) -> io::Result<()> {
+        let files: Vec<_> = files.iter().map(|(name, pid)| serde_json::json!({"name": name, "pid": pid})).collect();
+        let manifest = serde_json::json!({"jitlens_recording": 1, "files": files});
+        fs::write(self.shown.join(MANIFEST), format!("{manifest}\n"))
+    }
+
+    /// Leaves nothing behind, unless something else has been put in the folder.
+    pub(crate) fn remove_unused(&self) {
+        let _ = fs::remove_file(self.shown.join(MANIFEST));
+        if self.created {
+            let _ = fs::remove_dir(&self.shown);
+        }
+    }
+}
+
+fn private_folder() -> fs::DirBuilder {
+    #[allow(unused_mut)]
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+}
+
+/// The absolute path, if `-Xlog` can be told it: that option expands these placeholders, and has no escapes.
+fn fit_for_jvm(path: &Path) -> Result<String, Error> {
+    let absolute = std::path::absolute(path).map_err(|cause| Error::Folder { path: path.to_owned(), cause })?;
+    let is_fit = |text: &&str| !["\"", "%p", "%t", "%h", "\n"].iter().any(|unfit| text.contains(unfit));
+    absolute.to_str().filter(is_fit).map(str::to_owned).ok_or(Error::UnfitPath(absolute.clone()))
+}

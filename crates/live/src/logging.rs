@@ -1,0 +1,99 @@
+//! The JVM options that make a recording, and the ways to get them into a JVM. The user's own options always win.
+
+use std::ffi::OsString;
+use std::process::Command;
+
+use crate::java_command::{JavaCommand, LAST_OPTIONS, LAUNCHER_OPTIONS, TOOL_OPTIONS, quoted};
+
+const IGNORE_UNKNOWN: &str = "-XX:+IgnoreUnrecognizedVMOptions";
+
+/// Where the user's options send the logs of which a JVM has only one.
+#[derive(Debug, Default, PartialEq)]
+pub struct OwnLogs {
+    pub compile_log: Option<String>,
+    /// Only JDK 8 is limited to one GC log.
+    pub gc_log: Option<String>,
+    pub gc_to_stdout: bool,
+}
+
+impl OwnLogs {
+    pub fn of(options: &[String]) -> OwnLogs {
+        let last = |prefix| options.iter().rev().find_map(|option| option.strip_prefix(prefix)).map(str::to_owned);
+        let any = |starts: &[&str]| options.iter().any(|option| starts.iter().any(|start| option.starts_with(start)));
+        let default_file = any(&["-XX:+LogCompilation", "-XX:+LogVMOutput"]).then(|| "hotspot_%p.log".to_owned());
+        let gc_printing = [
+            "-verbose:gc",
+            "-verbosegc",
+            "-XX:+PrintGC",
+            "-XX:+PrintHeapAtGC",
+            "-XX:+PrintTenuring",
+            "-XX:+PrintAdaptive",
+        ];
+        OwnLogs {
+            compile_log: last("-XX:LogFile=").or(default_file),
+            gc_log: last("-Xloggc:"),
+            gc_to_stdout: any(&gc_printing),
+        }
+    }
+}
+
+/// `%p` is the pid, and `%t` the start time, which tells apart JVMs that get the same pid.
+fn compile_log(folder: &str, own: &OwnLogs) -> Vec<String> {
+    let file = own.compile_log.is_none().then(|| format!("-XX:LogFile={folder}/jit-%p-%t.log"));
+    ["-XX:+UnlockDiagnosticVMOptions".to_owned(), "-XX:+LogCompilation".to_owned()].into_iter().chain(file).collect()
+}
+
+/// Without `filecount=0` the JVM would rotate the log and drop its start.
+fn unified_gc_log(folder: &str) -> String {
+    format!("-Xlog:gc*,safepoint,arguments:file=\"{folder}/gc-%p-%t.log\":time,uptime,pid,level,tags:filecount=0")
+}
+
+fn jdk8_gc_log(folder: &str, own: &OwnLogs) -> Vec<String> {
+    // `-Xloggc` would take over the user's own log.
+    if own.gc_log.is_some() || own.gc_to_stdout {
+        return Vec::new();
+    }
+    let details = ["-XX:+PrintGCDetails", "-XX:+PrintGCDateStamps", "-XX:+PrintGCApplicationStoppedTime"];
+    std::iter::once(format!("-Xloggc:{folder}/gc-%p-%t.log")).chain(details.map(str::to_owned)).collect()
+}
+
+/// Whether the options go into the environment, which reaches every JVM that the command starts. That costs "Picked
+/// up" lines on stderr, so a JVM that is started directly gets them as arguments where that is enough.
+pub fn needs_environment(java: Option<&JavaCommand>, children: bool) -> bool {
+    children || java.is_none_or(|java| java.options.iter().any(|option| option == "-Xlog:disable"))
+}
+
+pub fn command(words: &[OsString], java: Option<&JavaCommand>, environment: bool, folder: &str) -> Command {
+    let mut command = Command::new(words.first().cloned().unwrap_or_default());
+    let own = java.map(|java| OwnLogs::of(&java.options)).unwrap_or_default();
+    if environment {
+        set_environment(&mut command, folder, &own);
+    }
+    if let Some(java) = java {
+        let mut options = if environment { Vec::new() } else { compile_log(folder, &own) };
+        match java.major {
+            ..=8 => options.extend(jdk8_gc_log(folder, &own)),
+            _ if environment => {}
+            _ => options.push(unified_gc_log(folder)),
+        }
+        command.args(options.iter().map(|option| format!("{}{option}", java.prefix)));
+    }
+    command.args(words.iter().skip(1));
+    command
+}
+
+/// Works for a JVM of any version. JDK 8 must be told to ignore `-Xlog`, in an earlier variable than the one that
+/// holds it. The launcher of JDK 9 and later takes that back, so that it still rejects a mistyped option.
+fn set_environment(command: &mut Command, folder: &str, own: &OwnLogs) {
+    let users = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    let mut set = |name, parts: [Option<OsString>; 2]| {
+        command.env(name, parts.into_iter().flatten().collect::<Vec<_>>().join(" ".as_ref()));
+    };
+    let first: Vec<String> = compile_log(folder, own).iter().map(|option| quoted(option)).collect();
+    set(TOOL_OPTIONS, [Some(format!("{} {IGNORE_UNKNOWN}", first.join(" ")).into()), users(TOOL_OPTIONS)]);
+    if !users(TOOL_OPTIONS).is_some_and(|options| options.to_string_lossy().contains(IGNORE_UNKNOWN)) {
+        set(LAUNCHER_OPTIONS, [Some(IGNORE_UNKNOWN.replace('+', "-").into()), users(LAUNCHER_OPTIONS)]);
+    }
+    // Last of all, so that the user's `-Xlog:disable` does not reach it.
+    set(LAST_OPTIONS, [users(LAST_OPTIONS), Some(quoted(&unified_gc_log(folder)).into())]);
+}

@@ -1,0 +1,49 @@
+//! The sink that keeps everything.
+
+use crate::{Event, Run, Sink, Topic};
+
+/// Collects events into a [`Run`] for each JVM of each source, ready for [`merge`](crate::merge).
+#[derive(Debug, Default)]
+pub struct RunBuilder {
+    current: Run,
+    ended: Vec<Run>,
+}
+
+impl RunBuilder {
+    pub fn runs(&mut self) -> &mut [Run] {
+        &mut self.ended
+    }
+
+    /// Forgets the events since the last [`Event::End`], for a source that was given up.
+    pub fn discard_unended(&mut self) {
+        self.current = Run::default();
+    }
+
+    pub fn into_runs(self) -> Vec<Run> {
+        self.ended
+    }
+}
+
+impl Sink for RunBuilder {
+    fn accept(&mut self, event: Event) {
+        let run = &mut self.current;
+        match event {
+            Event::Jvm(jvm) => run.jvm.absorb(*jvm),
+            Event::Records(Topic::Compilations) => run.compilations.set_known(),
+            Event::Records(Topic::Traps) => run.traps.set_known(),
+            Event::Records(Topic::Invalidations) => run.invalidations.set_known(),
+            Event::Records(Topic::Unloads) => run.unloads.set_known(),
+            Event::Compilation(compilation) => run.add_compilation(*compilation),
+            Event::Trap(trap) => run.traps.push(trap),
+            Event::Invalidation(invalidation) => run.invalidations.push(invalidation),
+            Event::DependencyFailure(failure) => run.dependency_failures.push(failure),
+            Event::Unload(unload) => run.unloads.push(unload),
+            Event::CodeCacheLevel(level) => run.code_cache.push(level),
+            Event::Note(note) => run.notes.push(note),
+            Event::End(source) => {
+                run.sources.push(source);
+                self.ended.push(std::mem::take(run));
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Which JVM a run was.
+
+use crate::WallTime;
+
+/// Holds no property, environment variable or program argument, so no output can show one.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Jvm {
+    /// The VM's release: `25.0.3+9-LTS`, or `25.472-b08` for JDK 8u472.
+    pub version: Option<String>,
+    pub pid: Option<u32>,
+    /// The wall clock at uptime zero.
+    pub started: Option<WallTime>,
+    /// The main class, or the jar's file name.
+    pub program: Option<String>,
+    /// The `-X` options, in order.
+    pub flags: Vec<String>,
+}
+
+impl Jvm {
+    /// The Java release: 8, 11, 25.
+    pub fn major(&self) -> Option<u32> {
+        let version = self.version.as_deref()?;
+        let first: u32 = version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
+        // Up to JDK 8, HotSpot had version numbers of its own, followed by "-b" and the build.
+        let own_numbering = version.split_once("-b").is_some_and(|(_, build)| build.starts_with(char::is_numeric));
+        Some(match first {
+            25 if own_numbering && !version.contains('+') => 8,
+            21..=24 if own_numbering && !version.contains('+') => 7,
+            ..=20 if own_numbering && !version.contains('+') => 6,
+            _ => first,
+        })
+    }
+
+    /// The value of the last `-XX:name=value`; "true" or "false" for `-XX:+name` and `-XX:-name`.
+    pub fn flag(&self, name: &str) -> Option<&str> {
+        self.flags.iter().rev().filter_map(|flag| flag.strip_prefix("-XX:")).find_map(|flag| {
+            match flag.split_at_checked(1)? {
+                ("+", rest) if rest == name => Some("true"),
+                ("-", rest) if rest == name => Some("false"),
+                _ => flag.strip_prefix(name)?.strip_prefix('='),
+            }
+        })
+    }
+
+    /// Takes the tuning flags from a JVM's arguments, leaving out properties, agents and commands to run on errors.
+    pub fn set_flags(&mut self, arguments: &str) {
+        let mut in_command = false;
+        let is_tuning = |argument: &&str| {
+            // These two hold a shell command, whose own words may look like flags.
+            let starts_command =
+                argument.starts_with("-XX:OnError=") || argument.starts_with("-XX:OnOutOfMemoryError=");
+            in_command = starts_command || (in_command && !argument.starts_with("-XX:"));
+            argument.starts_with("-X") && !argument.starts_with("-Xrun") && !in_command
+        };
+        self.flags = arguments.split_whitespace().filter(is_tuning).map(str::to_owned).collect();
+    }
+
+    /// Takes the program's name from a Java command, leaving out its arguments.
+    pub fn set_program(&mut self, command: &str) {
+        let first = command.split_whitespace().next();
+        self.program = first.and_then(|first| first.rsplit(['/', '\\']).next()).map(str::to_owned);
+    }
+
+    /// Fills in what this description lacks from another of the same JVM.
+    pub fn absorb(&mut self, other: Jvm) {
+        self.version = self.version.take().or(other.version);
+        self.pid = self.pid.or(other.pid);
+        self.started = self.started.or(other.started);
+        self.program = self.program.take().or(other.program);
+        if self.flags.is_empty() {
+            self.flags = other.flags;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hotspot_25_is_not_jdk_25() {
+        let versions =
+            [("25.472-b08", 8), ("24.80-b11", 7), ("25.0.3+9-LTS", 25), ("21+35", 21), ("17.0.8+7-b1000.8", 17)];
+        for (version, major) in versions {
+            assert_eq!(Jvm { version: Some(version.into()), ..Jvm::default() }.major(), Some(major), "{version}");
+        }
+    }
+
+    #[test]
+    fn only_tuning_flags_are_kept_and_the_last_wins() {
+        let mut jvm = Jvm::default();
+        jvm.set_flags("-Dkey=secret -XX:+A -XX:B=1 -XX:OnError=curl -XPOST token -XX:-A -XX:BB=3 -javaagent:a=secret");
+        assert_eq!(jvm.flags, ["-XX:+A", "-XX:B=1", "-XX:-A", "-XX:BB=3"]);
+        assert_eq!((jvm.flag("A"), jvm.flag("B"), jvm.flag("C")), (Some("false"), Some("1"), None));
+    }
+}

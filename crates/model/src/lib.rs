@@ -1,0 +1,39 @@
+//! What a HotSpot JVM did, as tables. No I/O happens here.
+//!
+//! A reader hands [`Event`]s to a [`Sink`]. The sink that keeps them is the [`RunBuilder`], which gives a [`Run`] for
+//! each JVM in each file; [`merge`] joins the runs that are one JVM's life. All runs share one table of [`Names`], so
+//! a method has the same id in every source.
+//!
+//! Whatever an input cannot tell is `None`, for a field, or an unknown [`Table`].
+
+mod builder;
+mod code_cache;
+mod compilation;
+mod decisions;
+mod deopt;
+mod event;
+mod jvm;
+mod merge;
+mod method_name;
+mod names;
+mod run;
+mod source;
+mod table;
+mod time;
+
+pub use builder::RunBuilder;
+pub use code_cache::CodeCacheLevel;
+pub use compilation::{Compilation, CompileId, CompileKind, Compiler, Nmethod, Outcome};
+pub use decisions::{
+    Call, CallIndex, Decisions, Eliminated, Elimination, Frame, Phase, PlantedTrap, Receiver, Verdict,
+};
+pub use deopt::{DependencyFailure, Invalidation, InvalidationCause, Trap, Unload};
+pub use event::{Event, Sink, Topic};
+pub use jvm::Jvm;
+pub use merge::merge;
+pub use method_name::MethodName;
+pub use names::{MethodId, Names, Symbol};
+pub use run::{Recording, Run};
+pub use source::{Source, SourceKind};
+pub use table::Table;
+pub use time::{Nanos, Uptime, WallTime, Window};

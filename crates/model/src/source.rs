@@ -1,0 +1,37 @@
+//! Where a run's rows came from.
+
+use serde::Serialize;
+
+use crate::{Nanos, Uptime};
+
+/// One file's part in a run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    /// The path, as the user would recognise it.
+    pub name: String,
+    pub kind: SourceKind,
+    /// The first and the last moment that it tells of.
+    pub span: Option<(Uptime, Uptime)>,
+    /// It lacks the end that its format has: the JVM was killed or still runs, or the file was cut.
+    pub ends_early: bool,
+    /// Parts of it could not be read. The run's notes say which.
+    pub damaged: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SourceKind {
+    /// The file of `-XX:+LogCompilation`.
+    CompileLog,
+    /// One compiler thread's tasks, which the JVM appends to the compile log when it exits in order.
+    CompilerThreadLog,
+}
+
+impl SourceKind {
+    /// The step of the clock that times compilations in such a source.
+    pub fn compile_clock_step(self) -> Option<Nanos> {
+        match self {
+            SourceKind::CompileLog | SourceKind::CompilerThreadLog => Some(Nanos::from_millis(1)),
+        }
+    }
+}

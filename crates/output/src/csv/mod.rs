@@ -1,0 +1,85 @@
+//! Each view as one CSV table. The first column is the run's number, and an empty cell is unknown.
+
+mod figures;
+mod sheet;
+
+use std::io::{self, Write};
+
+use jitlens_analysis::Answer;
+use jitlens_analysis::compiles::{Compile, CompilerTotal, Compiles, PhaseTotal, Totals};
+use jitlens_analysis::methods::{MethodRow, Methods, Ranking};
+use jitlens_model::MethodName;
+use serde::Serialize;
+
+pub use figures::figures;
+
+#[derive(Default, Serialize)]
+struct RunKey {
+    run: usize,
+}
+
+/// A row for each of `rows` of each run.
+fn by_run<'v, V, R: Serialize + Default + 'v>(
+    out: impl Write,
+    runs: &'v [Answer<'_, V>],
+    rows: impl Fn(&'v V) -> Vec<&'v R>,
+) -> io::Result<()> {
+    let keyed =
+        runs.iter().flat_map(|answer| rows(&answer.view).into_iter().map(|row| (RunKey { run: answer.run }, row)));
+    sheet::write(out, (RunKey::default(), R::default()), keyed)
+}
+
+pub fn compiles(out: impl Write, runs: &[Answer<'_, Compiles<'_>>]) -> io::Result<()> {
+    by_run(out, runs, |view| view.compilations.iter().flatten().map(|compile| &compile.row).collect())
+}
+
+/// A row for each call, phase or trap of each compilation, as `part` chooses.
+pub fn compile_parts<'v, 'a, R: Serialize + Default + 'v>(
+    out: impl Write,
+    runs: &'v [Answer<'a, Compiles<'a>>],
+    part: impl Fn(&'v Compile<'a>) -> &'v Option<Option<Vec<R>>>,
+) -> io::Result<()> {
+    #[derive(Clone, Copy, Default, Serialize)]
+    struct Key<'a> {
+        run: usize,
+        id: Option<u32>,
+        method: MethodName<'a>,
+        signature: Option<&'a str>,
+        tier: Option<u8>,
+    }
+    let compiles =
+        runs.iter().flat_map(|answer| answer.view.compilations.iter().flatten().map(|row| (answer.run, row)));
+    let rows = compiles.flat_map(|(run, compile)| {
+        let row = &compile.row;
+        let key = Key { run, id: row.id, method: row.method, signature: row.signature, tier: row.tier };
+        part(compile).iter().flatten().flatten().map(move |part| (key, part))
+    });
+    sheet::write(out, (Key::default(), R::default()), rows)
+}
+
+/// A row for each phase, beside its compiler's totals. A compiler without phases has one row.
+pub fn totals(out: impl Write, runs: &[Answer<'_, Totals<'_>>]) -> io::Result<()> {
+    let no_phase = [PhaseTotal::default()];
+    let compilers =
+        runs.iter().flat_map(|answer| answer.view.compilers.iter().flatten().map(|total| (answer.run, total)));
+    let rows = compilers.flat_map(|(run, total)| {
+        let phases = if total.phases.is_empty() { &no_phase } else { &total.phases[..] };
+        phases.iter().map(move |phase| (RunKey { run }, total, phase))
+    });
+    sheet::write(out, (RunKey::default(), CompilerTotal::default(), PhaseTotal::default()), rows)
+}
+
+pub fn methods(out: impl Write, runs: &[Answer<'_, Methods<'_>>]) -> io::Result<()> {
+    #[derive(Default, Serialize)]
+    struct Key {
+        run: usize,
+        ranking: Ranking,
+        rank: usize,
+    }
+    let rankings = runs.iter().flat_map(|answer| answer.view.rankings.iter().map(|ranked| (answer.run, ranked)));
+    let rows = rankings.flat_map(|(run, ranked)| {
+        let key = move |rank| Key { run, ranking: ranked.ranking, rank };
+        (1..).map(key).zip(ranked.methods.iter().flatten())
+    });
+    sheet::write(out, (Key::default(), MethodRow::default()), rows)
+}

@@ -1,0 +1,11 @@
+//! Answers to people and tools. Nothing is worked out here: each format shows the structs of `jitlens-analysis`.
+//!
+//! Names and reasons come from inputs, which anyone may have written. In every format they stay text: no escape
+//! sequence reaches a terminal, and no formula a spreadsheet.
+
+mod cells;
+pub mod csv;
+mod json;
+pub mod text;
+
+pub use json::json;

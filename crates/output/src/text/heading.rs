@@ -1,0 +1,56 @@
+//! What stands above every view: which JVM it is about, and what to know before trusting it.
+
+use jitlens_analysis::{Answer, JvmFacts};
+
+use super::page::{FAINT, Page, STRONG, WARNING};
+use super::units::{duration, uptime};
+
+/// Prints each run's heading, notes and view.
+pub fn each_run<'a, V>(
+    page: &mut Page<'_>,
+    runs: &[Answer<'a, V>],
+    mut view: impl FnMut(&mut Page<'_>, &Answer<'a, V>),
+) {
+    for (index, answer) in runs.iter().enumerate() {
+        if index > 0 {
+            page.end();
+        }
+        heading(page, answer, runs.len() > 1);
+        notes(page, answer);
+        view(page, answer);
+    }
+}
+
+fn heading<V>(page: &mut Page<'_>, answer: &Answer<'_, V>, numbered: bool) {
+    let jvm = &answer.jvm;
+    if numbered {
+        page.put(STRONG, format_args!("Run {}: ", answer.run));
+    }
+    page.put(STRONG, jvm.program.or(jvm.sources.first().copied()).unwrap_or("JVM"));
+    let facts = [
+        jdk(jvm),
+        jvm.collector.map(str::to_owned),
+        jvm.pid.map(|pid| format!("pid {pid}")),
+        jvm.uptime_ms.map(|last| format!("up {}", duration(last.0))),
+        answer.window.since.map(|since| format!("since {}", uptime(since))),
+        answer.window.until.map(|until| format!("until {}", uptime(until))),
+    ];
+    for fact in facts.into_iter().flatten() {
+        page.put(FAINT, " · ").text(fact);
+    }
+    page.end();
+}
+
+fn jdk(jvm: &JvmFacts<'_>) -> Option<String> {
+    let version = jvm.version?;
+    Some(match jvm.major {
+        Some(major @ ..=8) if !version.starts_with("1.") => format!("JDK {major} (HotSpot {version})"),
+        _ => format!("JDK {version}"),
+    })
+}
+
+pub fn notes<V>(page: &mut Page<'_>, answer: &Answer<'_, V>) {
+    for note in &answer.notes {
+        page.paragraph(WARNING, "note:", 6, note);
+    }
+}

@@ -1,0 +1,45 @@
+//! Why an input gave nothing.
+
+use std::io;
+
+/// The flags that make a file which jitlens can read.
+const REMEDY: &str = "record one with `jitlens run -- java ...`, or give the JVM \
+    -XX:+UnlockDiagnosticVMOptions -XX:+LogCompilation -XX:LogFile=jit.log";
+
+#[derive(Debug, thiserror::Error)]
+#[error("{input}: {cause}")]
+pub struct Error {
+    pub input: String,
+    pub cause: Cause,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error("no such file; {REMEDY}")]
+    Missing,
+    #[error("the file is empty; {REMEDY}")]
+    Empty,
+    #[error("not a log that jitlens knows; {REMEDY}")]
+    Unknown,
+    #[error("holds no log that jitlens knows; {REMEDY}")]
+    NothingInside,
+    #[error("{0} compression is not supported; unpack the file first")]
+    Compression(&'static str),
+    #[error("refused: {0}")]
+    Limit(String),
+    #[error("cannot be read: {0}")]
+    Io(io::Error),
+}
+
+impl Cause {
+    /// The file is simply not ours. In a folder or an archive that is no fault.
+    pub(crate) fn is_foreign(&self) -> bool {
+        matches!(self, Cause::Empty | Cause::Unknown | Cause::NothingInside)
+    }
+}
+
+impl From<io::Error> for Cause {
+    fn from(error: io::Error) -> Cause {
+        if error.kind() == io::ErrorKind::NotFound { Cause::Missing } else { Cause::Io(error) }
+    }
+}

@@ -1,0 +1,136 @@
+//! Takes off compression and opens archives, knowing them by their first bytes.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Input, Stream};
+use crate::Cause;
+
+/// Enough for a compressed log in a tar file that was compressed and then zipped.
+const MOST_LAYERS: usize = 4;
+
+/// A zip file's index is at its end, so one that arrives through a pipe or another archive is held in memory.
+const MOST_PIPED_ZIP_BYTES: u64 = 512 << 20;
+
+const ZIP: &[u8] = b"PK\x03\x04";
+
+/// Gets the plain streams.
+pub trait Visitor {
+    fn stream(&mut self, name: &str, stream: &mut Stream<'_>) -> Result<(), Cause>;
+
+    /// The stream, which was read up to there, broke off.
+    fn broke_off(&mut self, name: &str, error: io::Error);
+
+    /// Says whether an archive's member gave anything, and reports why not where that matters.
+    fn member(&mut self, name: &str, result: Result<(), Cause>) -> bool;
+}
+
+pub fn unpack_input(input: &Input, progress: &AtomicU64, visitor: &mut dyn Visitor) -> Result<(), Cause> {
+    let name = input.name();
+    if input.is_stdin() {
+        return unpack(&name, Stream::new(Counted(io::stdin(), progress)), 0, visitor);
+    }
+    let file = File::open(&input.path)?;
+    let mut stream = Stream::new(Counted(&file, progress));
+    if input.bytes.is_some() && stream.head(ZIP.len()).starts_with(ZIP) {
+        return unzip(&name, Counted(&file, progress), 0, visitor);
+    }
+    unpack(&name, stream, 0, visitor)
+}
+
+pub fn unpack_bytes(name: &str, bytes: &[u8], visitor: &mut dyn Visitor) -> Result<(), Cause> {
+    unpack(name, Stream::new(bytes), 0, visitor)
+}
+
+fn unpack(name: &str, mut stream: Stream<'_>, layers: usize, visitor: &mut dyn Visitor) -> Result<(), Cause> {
+    if layers > MOST_LAYERS {
+        return Err(Cause::Limit(format!("it has over {MOST_LAYERS} layers of compression and archives")));
+    }
+    let inner = layers + 1;
+    let result = match stream.head(512) {
+        [] => Err(Cause::Empty),
+        [0x1f, 0x8b, ..] => unpack(name, Stream::new(flate2::read::MultiGzDecoder::new(&mut stream)), inner, visitor),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+            unpack(name, Stream::new(zstd::Decoder::new(&mut stream)?), inner, visitor)
+        }
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => Err(Cause::Compression("xz")),
+        [b'B', b'Z', b'h', _, b'1', b'A', ..] => Err(Cause::Compression("bzip2")),
+        [b'7', b'z', 0xbc, 0xaf, ..] => Err(Cause::Compression("7z")),
+        head if head.starts_with(ZIP) => unzip(name, Cursor::new(hold(&mut stream)?), layers, visitor),
+        head if head.get(257..262) == Some(b"ustar") => untar(name, &mut stream, layers, visitor),
+        _ => visitor.stream(name, &mut stream),
+    };
+    match (result, stream.take_failure()) {
+        (Ok(()), Some(error)) => visitor.broke_off(name, error),
+        (Err(_), Some(error)) => return Err(Cause::Io(error)),
+        (result, None) => return result,
+    }
+    Ok(())
+}
+
+fn hold(stream: &mut Stream<'_>) -> Result<Vec<u8>, Cause> {
+    let mut bytes = Vec::new();
+    if stream.take(MOST_PIPED_ZIP_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_PIPED_ZIP_BYTES {
+        let limit = MOST_PIPED_ZIP_BYTES >> 20;
+        return Err(Cause::Limit(format!("a zip file of over {limit} MiB must be a file of its own")));
+    }
+    Ok(bytes)
+}
+
+fn unzip(name: &str, file: impl Read + Seek + Send, layers: usize, visitor: &mut dyn Visitor) -> Result<(), Cause> {
+    let mut archive = zip::ZipArchive::new(file).map_err(|error| Cause::Io(error.into()))?;
+    let (mut any, mut refusal) = (false, None);
+    for index in 0..archive.len() {
+        match archive.by_index(index) {
+            Ok(member) => {
+                let name = format!("{name}/{}", member.name().unwrap_or_default());
+                let result = unpack(&name, Stream::new(member), layers + 1, visitor);
+                any |= visitor.member(&name, result);
+            }
+            Err(error) => refusal = Some(io::Error::from(error)),
+        }
+    }
+    end_archive(name, any, refusal, visitor)
+}
+
+fn untar(name: &str, stream: &mut Stream<'_>, layers: usize, visitor: &mut dyn Visitor) -> Result<(), Cause> {
+    let mut any = false;
+    // A tar entry cannot be sent to another thread, so the library only finds the members, and they are read here.
+    let mut next_member = |stream: &mut Stream<'_>| -> io::Result<bool> {
+        let mut archive = tar::Archive::new(&mut *stream);
+        let Some(member) = archive.entries()?.next().transpose()? else { return Ok(false) };
+        let (name, size) = (format!("{name}/{}", String::from_utf8_lossy(&member.path_bytes())), member.size());
+        let mut content = stream.by_ref().take(size);
+        let result = unpack(&name, Stream::new(&mut content), layers + 1, visitor);
+        any |= visitor.member(&name, result);
+        let unread = content.limit().saturating_add(size.wrapping_neg() % 512);
+        io::copy(&mut stream.by_ref().take(unread), &mut io::sink()).map(|_| true)
+    };
+    let refusal = std::iter::repeat_with(|| next_member(stream)).find(|more| !matches!(more, Ok(true)));
+    end_archive(name, any, refusal.and_then(Result::err), visitor)
+}
+
+fn end_archive(name: &str, any: bool, refusal: Option<io::Error>, visitor: &mut dyn Visitor) -> Result<(), Cause> {
+    match (any, refusal) {
+        (false, None) => return Err(Cause::NothingInside),
+        (false, Some(error)) => return Err(Cause::Io(error)),
+        (true, Some(error)) => visitor.broke_off(name, error),
+        (true, None) => {}
+    }
+    Ok(())
+}
+
+struct Counted<'c, R>(R, &'c AtomicU64);
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| _ = self.1.fetch_add(count as u64, Ordering::Relaxed))
+    }
+}
+
+impl<R: Seek> Seek for Counted<'_, R> {
+    fn seek(&mut self, position: io::SeekFrom) -> io::Result<u64> {
+        self.0.seek(position)
+    }
+}

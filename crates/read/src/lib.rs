@@ -1,0 +1,24 @@
+//! Bytes to model: opens the inputs, tells their formats apart by content, and reads each on all cores.
+//!
+//! Damage inside a file is no error. What is intact is read, and the run gets a note of what was skipped and where.
+//!
+//! ```no_run
+//! let recording = jitlens_read::read(&["hotspot.log".into()], &Default::default())?;
+//! println!("{} compilations", recording.runs[0].compilations.len());
+//! # Ok::<(), jitlens_read::Error>(())
+//! ```
+
+mod blocks;
+mod compile_log;
+mod damage;
+mod error;
+mod input;
+mod interner;
+mod number;
+mod options;
+mod reader;
+
+pub use compile_log::thread_file_pid;
+pub use error::{Cause, Error};
+pub use options::{Options, Progress};
+pub use reader::{read, read_bytes};
