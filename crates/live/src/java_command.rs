@@ -15,7 +15,8 @@ const TAKE_A_VALUE: &str = "-cp -classpath --class-path -p --module-path --upgra
     --describe-module";
 
 pub struct JavaCommand {
-    pub major: u32,
+    /// JDK 9 or later, which has `-Xlog` and argument files.
+    pub modular: bool,
     /// What stands before each JVM option: `-J` for javac.
     pub prefix: &'static str,
     /// From the environment, the command line and its argument files. A later one overrides an earlier one.
@@ -34,22 +35,21 @@ impl JavaCommand {
             }
             _ => return None,
         };
-        // JDK 8 has a second `java` in jre/bin.
-        let major = program.ancestors().skip(2).take(2).find_map(major_of)?;
+        let modular = is_modular(program.ancestors().nth(2)?)?;
         let variable = |name| words(&std::env::var(name).unwrap_or_default());
-        let from_launcher = if major > 8 && prefix.is_empty() { variable(LAUNCHER_OPTIONS) } else { Vec::new() };
+        let from_launcher = if modular && prefix.is_empty() { variable(LAUNCHER_OPTIONS) } else { Vec::new() };
         let options =
             [variable(TOOL_OPTIONS), launcher_options(from_launcher.into_iter()), given, variable(LAST_OPTIONS)];
         let expand =
             |option: String| option.strip_prefix("-XX:VMOptionsFile=").map_or_else(|| vec![option.clone()], words_in);
-        Some(JavaCommand { major, prefix, options: options.into_iter().flatten().flat_map(expand).collect() })
+        Some(JavaCommand { modular, prefix, options: options.into_iter().flatten().flat_map(expand).collect() })
     }
 }
 
-fn major_of(home: &Path) -> Option<u32> {
-    let release = fs::read_to_string(home.join("release")).ok()?;
-    let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=\""))?;
-    version.strip_prefix("1.").unwrap_or(version).split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+/// By where the class library lies, since not every JDK has a `release` file. `None` if this is no Java home.
+fn is_modular(home: &Path) -> Option<bool> {
+    let libraries = [("lib/modules", true), ("lib/rt.jar", false), ("jre/lib/rt.jar", false)];
+    libraries.into_iter().find(|(library, _)| home.join(library).is_file()).map(|(_, modular)| modular)
 }
 
 /// The options before the main class, jar or module. What follows is the program's own.

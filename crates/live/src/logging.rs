@@ -71,10 +71,10 @@ pub fn command(words: &[OsString], java: Option<&JavaCommand>, environment: bool
     }
     if let Some(java) = java {
         let mut options = if environment { Vec::new() } else { compile_log(folder, &own) };
-        match java.major {
-            ..=8 => options.extend(jdk8_gc_log(folder, &own)),
-            _ if environment => {}
-            _ => options.push(unified_gc_log(folder)),
+        if !java.modular {
+            options.extend(jdk8_gc_log(folder, &own));
+        } else if !environment {
+            options.push(unified_gc_log(folder));
         }
         command.args(options.iter().map(|option| format!("{}{option}", java.prefix)));
     }

@@ -93,9 +93,12 @@ impl Run {
             while let Some(row) = successes.next_if(|row| began(row) <= invalidation.at) {
                 newest.insert((row.method, row.id.is_some_and(|id| id.osr)), row);
             }
-            let id = invalidation.compilation;
-            let successor = self.compilation(id).and_then(|old| newest.get(&(old.method, id.osr)));
-            if successor.is_some_and(|successor| successor.id != Some(id)) {
+            let Some(old) = self.compilation(invalidation.compilation) else { continue };
+            // Code of a lower tier also gives way to a higher tier's OSR code.
+            let mut successors = [false, true].into_iter().filter_map(|osr| newest.get(&(old.method, osr)));
+            if successors.any(|new| {
+                new.id != old.id && began(new) >= began(old) && (new.kind == old.kind || new.tier > old.tier)
+            }) {
                 invalidation.cause = Some(InvalidationCause::Replaced);
             }
         }

@@ -17,6 +17,7 @@ mod interner;
 mod number;
 mod options;
 mod reader;
+mod scan;
 
 pub use compile_log::thread_file_pid;
 pub use error::{Cause, Error};

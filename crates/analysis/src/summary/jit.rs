@@ -134,7 +134,8 @@ fn slowest<'a>(scope: &Scope<'a>, attempts: &[&Compilation]) -> Vec<Slow<'a>> {
         let (method, osr) = (scope.names.method(row.method), row.kind == CompileKind::Osr);
         Slow { method, signature: method.descriptor, tier: row.tier, osr, time_ms, inlined_bytes: row.inlined_bytes }
     };
-    timed.into_iter().take(LISTED).map(slow).collect()
+    let mut listed = HashSet::new();
+    timed.into_iter().filter(|(_, row)| listed.insert(row.method)).take(LISTED).map(slow).collect()
 }
 
 fn code_cache(scope: &Scope<'_>) -> Option<CodeCache> {

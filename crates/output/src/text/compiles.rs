@@ -144,6 +144,7 @@ impl Lines {
             (Verdict::Inlined, reason) => page.put(GOOD, reason.unwrap_or("inline")),
             (Verdict::Intrinsic, None) => page.put(GOOD, "intrinsic"),
             (Verdict::Intrinsic, Some(name)) => page.put(GOOD, format_args!("intrinsic {name}")),
+            (Verdict::Refused, None) if call.late => page.put(WARNING, "made a direct call, not inlined"),
             (Verdict::Refused, reason) => {
                 page.put(WARNING, format_args!("failed to inline: {}", reason.unwrap_or("no reason logged")))
             }

@@ -91,8 +91,10 @@ fn inlining(top: &TopTierInlining<'_>) -> String {
 }
 
 fn removed(top: &TopTierInlining<'_>) -> Option<String> {
-    let (allocations, locks) = (top.eliminated_allocations, top.eliminated_locks);
-    (allocations + locks > 0).then(|| format!("{} and {}", counted(allocations, "allocation"), counted(locks, "lock")))
+    let kinds = [(top.eliminated_allocations, "allocation"), (top.eliminated_locks, "lock")];
+    let removed: Vec<String> =
+        kinds.iter().filter(|kind| kind.0 > 0).map(|&(sites, kind)| counted(sites, kind)).collect();
+    (!removed.is_empty()).then(|| format!("{} in tier 4 code", removed.join(" and ")))
 }
 
 fn traps_fired(traps: usize, jit: &Jit<'_>) -> String {

@@ -37,11 +37,12 @@ pub fn duration(value: impl Into<Option<Nanos>>) -> String {
     shown(value, |time: Nanos| {
         let whole = time.seconds().round() as i64;
         match time.0 {
+            ..0 => format!("-{}", duration(time.abs())),
             0 => "0 ms".to_owned(),
             1..999_500 => format!("{} µs", rounded(time.0 as f64 / 1e3)),
-            ..999_500_000 => format!("{} ms", rounded(time.millis())),
-            ..119_500_000_000 => format!("{} s", rounded(time.seconds())),
-            ..3_599_500_000_000 => format!("{} min {} s", whole / 60, whole % 60),
+            999_500..999_500_000 => format!("{} ms", rounded(time.millis())),
+            999_500_000..119_500_000_000 => format!("{} s", rounded(time.seconds())),
+            119_500_000_000..3_599_500_000_000 => format!("{} min {} s", whole / 60, whole % 60),
             _ => format!("{} h {} min", whole / 3600, whole % 3600 / 60),
         }
     })

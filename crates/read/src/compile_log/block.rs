@@ -13,6 +13,7 @@ use super::task::TaskReader;
 use super::tty;
 use crate::blocks::BlockParser;
 use crate::damage::LineCounter;
+use crate::scan;
 
 pub struct Parser<'n> {
     speller: Speller<'n>,
@@ -53,14 +54,11 @@ impl BlockParser for Parser<'_> {
             reader: TaskReader::default(),
             in_trap: false,
         };
-        let mut starts = memchr::memchr_iter(b'<', text);
-        let mut next = starts.next();
-        while let Some(start) = next {
-            next = starts.next();
-            if let Some((tag, rest)) = tag::classify(&text[start + 1..next.unwrap_or(text.len())]) {
-                block.tag(tag, Attributes(rest), start);
+        scan::after_each(text, b'<', |offset, text| {
+            if let Some((tag, rest)) = tag::classify(text) {
+                block.tag(tag, Attributes(rest), offset);
             }
-        }
+        });
         block.abandon_task();
         Batch { lines: block.lines.line_at(text, text.len()), records: block.records }
     }
@@ -85,7 +83,7 @@ struct Block<'a, 'p, 'n> {
 }
 
 impl<'a> Block<'a, '_, '_> {
-    #[inline]
+    #[inline(always)]
     fn tag(&mut self, tag: Tag, attributes: Attributes<'a>, offset: usize) {
         use Tag::*;
         let Some(task) = &mut self.task else { return self.outer_tag(tag, attributes, offset) };

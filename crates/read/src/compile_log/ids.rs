@@ -1,15 +1,15 @@
 //! The numbers by which a task refers to types, classes and methods. They hold for that task alone.
 
-use jitlens_model::{MethodId, Symbol};
+use jitlens_model::{MethodId, MethodName};
 
-use super::spelling::{Speller, push_descriptor};
+use super::spelling::Speller;
 use super::tag::Attributes;
 use crate::number;
 
 /// Real ids stay below a few ten thousand.
 const MOST_IDS: usize = 1 << 20;
 
-const ACC_SYNCHRONIZED: u16 = 0x20;
+const ACC_SYNCHRONIZED: u32 = 0x20;
 
 #[derive(Clone, Copy)]
 pub struct Method {
@@ -21,7 +21,9 @@ pub struct Method {
 
 #[derive(Clone, Copy)]
 enum Meaning<'a> {
-    Type { name: &'a [u8], primitive: bool },
+    /// Its letter in a descriptor.
+    Primitive(u8),
+    Klass(&'a [u8]),
     Method(Method),
 }
 
@@ -29,7 +31,7 @@ enum Meaning<'a> {
 pub struct Ids<'a> {
     /// By id, a position in `meanings`. What earlier tasks left here fails the check against the id stored there.
     positions: Vec<u32>,
-    meanings: Vec<(usize, Meaning<'a>)>,
+    meanings: Vec<(u32, Meaning<'a>)>,
     spelling: Vec<u8>,
 }
 
@@ -39,86 +41,77 @@ impl<'a> Ids<'a> {
     }
 
     #[inline]
-    pub fn define_type(&mut self, mut attributes: Attributes<'a>, primitive: bool) -> Option<()> {
-        let ((b"id", id), (b"name", name)) = (attributes.next()?, attributes.next()?) else { return None };
-        self.define(id, Meaning::Type { name, primitive })
+    pub fn define_klass(&mut self, mut attributes: Attributes<'a>) -> Option<()> {
+        self.define(attributes.take_number(b"id='")?, Meaning::Klass(attributes.take_text(b"name='")?))
+    }
+
+    pub fn define_type(&mut self, mut attributes: Attributes<'a>) -> Option<()> {
+        let (id, name) = (attributes.take_number(b"id='")?, attributes.take_text(b"name='")?);
+        let primitive = MethodName::PRIMITIVES.iter().find(|(_, primitive)| primitive.as_bytes() == name);
+        // The others, such as "return address", are in no descriptor.
+        primitive.map_or(Some(()), |(code, _)| self.define(id, Meaning::Primitive(code.as_bytes()[0])))
     }
 
     #[inline]
-    pub fn define_method(&mut self, attributes: Attributes<'a>, speller: &mut Speller<'_>) -> Option<()> {
-        let (mut id, mut holder, mut name, mut returns, mut arguments) = (None, None, None, None, &b""[..]);
-        let (mut flags, mut bytes) = (None, None);
-        for (key, value) in attributes {
-            match key {
-                b"id" => id = Some(value),
-                b"holder" => holder = Some(value),
-                b"name" => name = Some(value),
-                b"return" => returns = Some(value),
-                b"arguments" => arguments = value,
-                b"flags" => flags = number::unsigned::<u32>(value),
-                b"bytes" => {
-                    bytes = number::unsigned(value);
-                    break;
-                }
-                _ => {}
-            }
-        }
+    pub fn define_method(&mut self, mut attributes: Attributes<'a>, speller: &mut Speller<'_>) -> Option<()> {
+        let (id, holder) = (attributes.take_number(b"id='")?, attributes.take_number(b"holder='")?);
+        let (name, returns) = (attributes.take_text(b"name='")?, attributes.take_number(b"return='")?);
+        let arguments = attributes.take_text(b"arguments='");
+        let (flags, bytes) = (attributes.take_number(b"flags='"), attributes.take_number(b"bytes='"));
         // Spelled as the `tty` section does, so that both lead to the same method.
-        let (holder, _) = self.type_of(holder?)?;
+        let holder = self.klass(holder)?;
         self.spelling.clear();
         self.spelling.extend_from_slice(holder);
         self.spelling.push(b' ');
-        self.spelling.extend_from_slice(name?);
+        self.spelling.extend_from_slice(name);
         self.spelling.extend_from_slice(b" (");
-        for argument in arguments.split(|&byte| byte == b' ').filter(|id| !id.is_empty()) {
-            self.spell_type(argument)?;
+        for argument in arguments.into_iter().flat_map(|ids| ids.split(|&byte| byte == b' ')) {
+            self.spell_type(number::unsigned(argument)?)?;
         }
         self.spelling.push(b')');
-        self.spell_type(returns?)?;
-        let synchronized = flags.is_some_and(|flags| flags & u32::from(ACC_SYNCHRONIZED) != 0);
-        self.define(id?, Meaning::Method(Method { id: speller.method(&self.spelling)?, bytes, synchronized }))
+        self.spell_type(returns)?;
+        let synchronized = flags.is_some_and(|flags| flags & ACC_SYNCHRONIZED != 0);
+        self.define(id, Meaning::Method(Method { id: speller.method(&self.spelling)?, bytes, synchronized }))
     }
 
-    #[inline]
-    pub fn method(&self, id: &[u8]) -> Option<Method> {
+    #[inline(always)]
+    pub fn method(&self, id: u32) -> Option<Method> {
+        if let Meaning::Method(method) = self.meaning(id)? { Some(method) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn klass(&self, id: u32) -> Option<&'a [u8]> {
+        if let Meaning::Klass(name) = self.meaning(id)? { Some(name) } else { None }
+    }
+
+    #[inline(always)]
+    fn spell_type(&mut self, id: u32) -> Option<()> {
         match self.meaning(id)? {
-            Meaning::Method(method) => Some(method),
-            Meaning::Type { .. } => None,
+            Meaning::Primitive(code) => self.spelling.push(code),
+            Meaning::Klass(name @ ([b'[', ..] | [.., b';'])) => self.spelling.extend_from_slice(name),
+            Meaning::Klass(name) => {
+                self.spelling.push(b'L');
+                self.spelling.extend_from_slice(name);
+                self.spelling.push(b';');
+            }
+            Meaning::Method(_) => return None,
         }
+        Some(())
     }
 
-    pub fn class(&self, id: &[u8], speller: &mut Speller<'_>) -> Option<Symbol> {
-        speller.class(self.type_of(id)?.0)
-    }
-
-    #[inline]
-    fn spell_type(&mut self, id: &[u8]) -> Option<()> {
-        let (name, primitive) = self.type_of(id)?;
-        push_descriptor(&mut self.spelling, name, primitive)
-    }
-
-    #[inline]
-    fn type_of(&self, id: &[u8]) -> Option<(&'a [u8], bool)> {
-        match self.meaning(id)? {
-            Meaning::Type { name, primitive } => Some((name, primitive)),
-            Meaning::Method(_) => None,
-        }
-    }
-
-    #[inline]
-    fn meaning(&self, id: &[u8]) -> Option<Meaning<'a>> {
-        let id: usize = number::unsigned(id)?;
-        let &(defined, meaning) = self.meanings.get(*self.positions.get(id)? as usize)?;
+    #[inline(always)]
+    fn meaning(&self, id: u32) -> Option<Meaning<'a>> {
+        let &(defined, meaning) = self.meanings.get(*self.positions.get(id as usize)? as usize)?;
         (defined == id).then_some(meaning)
     }
 
-    #[inline]
-    fn define(&mut self, id: &[u8], meaning: Meaning<'a>) -> Option<()> {
-        let id = number::unsigned(id).filter(|&id| id < MOST_IDS)?;
-        if self.positions.len() <= id {
-            self.positions.resize(id + 1, 0);
+    #[inline(always)]
+    fn define(&mut self, id: u32, meaning: Meaning<'a>) -> Option<()> {
+        let slot = Some(id as usize).filter(|&slot| slot < MOST_IDS)?;
+        if self.positions.len() <= slot {
+            self.positions.resize(slot + 1, 0);
         }
-        self.positions[id] = self.meanings.len() as u32;
+        self.positions[slot] = self.meanings.len() as u32;
         self.meanings.push((id, meaning));
         Some(())
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Mutex;
 
-use jitlens_model::{MethodId, MethodName, Names, Symbol};
+use jitlens_model::{MethodId, Names, Symbol};
 
 use crate::interner::{self, Spellings, lock};
 
@@ -43,22 +43,6 @@ impl<'n> Speller<'n> {
     }
 }
 
-/// Appends the descriptor of a `<type>` or a `<klass>`.
-#[inline]
-pub fn push_descriptor(into: &mut Vec<u8>, name: &[u8], primitive: bool) -> Option<()> {
-    if primitive {
-        let (code, _) = MethodName::PRIMITIVES.iter().find(|(_, primitive)| primitive.as_bytes() == name)?;
-        into.push(code.as_bytes()[0]);
-    } else if name.starts_with(b"[") || name.ends_with(b";") {
-        into.extend_from_slice(name);
-    } else {
-        into.push(b'L');
-        into.extend_from_slice(name);
-        into.push(b';');
-    }
-    Some(())
-}
-
 fn name(raw: &[u8]) -> Option<Cow<'_, str>> {
     memchr::memchr(b'\n', raw).is_none().then(|| unescape(raw))
 }
@@ -91,6 +75,8 @@ pub fn unescape(raw: &[u8]) -> Cow<'_, str> {
 
 #[cfg(test)]
 mod tests {
+    use jitlens_model::MethodName;
+
     use super::*;
 
     #[test]

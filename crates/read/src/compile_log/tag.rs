@@ -2,7 +2,7 @@
 
 use jitlens_model::Uptime;
 
-use crate::number;
+use crate::{number, scan};
 
 /// The tags that say something we use. Most of the log's bytes are in others, such as `dependency` and `branch`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +60,7 @@ pub enum HeaderField {
 }
 
 /// Takes the text between two `<`, and gives the tag and what follows its name.
-#[inline]
+#[inline(always)]
 pub fn classify(text: &[u8]) -> Option<(Tag, &[u8])> {
     use HeaderField::*;
     use Tag::*;
@@ -122,15 +122,40 @@ impl<'a> Iterator for Attributes<'a> {
         if !text.first()?.is_ascii_lowercase() {
             return None;
         }
-        let open = find_quote(text)?;
+        let open = scan::find(text, b'\'')?;
         let (name, rest) = (&text[..open - 1], &text[open + 1..]);
-        let close = find_quote(rest)?;
+        let close = scan::find(rest, b'\'')?;
         self.0 = &rest[close + 1..];
         Some((name, &rest[..close]))
     }
 }
 
 impl<'a> Attributes<'a> {
+    /// Takes the next attribute if it starts so: `name='`. The most frequent tags have had their attributes in one
+    /// order since JDK 6, and expecting them is twice as fast as looking for them.
+    #[inline(always)]
+    pub fn take_text<const N: usize>(&mut self, start: &[u8; N]) -> Option<&'a [u8]> {
+        let rest = self.0.strip_prefix(start)?;
+        let close = scan::find(rest, b'\'')?;
+        self.0 = rest.get(close + 2..).unwrap_or_default();
+        Some(&rest[..close])
+    }
+
+    /// As [`Self::take_text`], for a number of up to ten digits. A negative one is taken too, and is `None`.
+    #[inline(always)]
+    pub fn take_number<const N: usize>(&mut self, start: &[u8; N]) -> Option<u32> {
+        let rest = self.0.strip_prefix(start)?;
+        let (mut value, mut digits) = (0u64, 0);
+        while let Some(digit @ 0..=9) = rest.get(digits).map(|byte| byte.wrapping_sub(b'0')) {
+            (value, digits) = (value.wrapping_mul(10).wrapping_add(digit.into()), digits + 1);
+        }
+        if !matches!((digits, rest.get(digits)), (1..=10, Some(b'\''))) {
+            return self.take_text(start).and(None);
+        }
+        self.0 = rest.get(digits + 2..).unwrap_or_default();
+        value.try_into().ok()
+    }
+
     #[inline(always)]
     pub fn get(mut self, name: &[u8]) -> Option<&'a [u8]> {
         self.find(|(found, _)| *found == name).map(|(_, value)| value)
@@ -149,22 +174,6 @@ impl<'a> Attributes<'a> {
 #[inline]
 pub fn stamp(value: &[u8]) -> Option<Uptime> {
     number::seconds(value).map(Uptime)
-}
-
-/// Looks at eight bytes at a time. Most names and values are shorter than a call to `memchr` is worth.
-#[inline(always)]
-fn find_quote(text: &[u8]) -> Option<usize> {
-    const ONES: u64 = 0x0101_0101_0101_0101;
-    let mut at = 0;
-    while let Some(word) = text[at..].first_chunk::<8>() {
-        let zero_where_quote = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'\''));
-        let found = zero_where_quote.wrapping_sub(ONES) & !zero_where_quote & (ONES << 7);
-        if found != 0 {
-            return Some(at + found.trailing_zeros() as usize / 8);
-        }
-        at += 8;
-    }
-    text[at..].iter().position(|&byte| byte == b'\'').map(|position| at + position)
 }
 
 #[cfg(test)]

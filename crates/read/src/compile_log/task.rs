@@ -2,7 +2,7 @@
 
 use jitlens_model::{
     CodeCacheLevel, Compilation, Decisions, Eliminated, Elimination, Frame, MethodId, Outcome, Phase, PlantedTrap,
-    Receiver, Uptime, Verdict,
+    Receiver, Symbol, Uptime, Verdict,
 };
 
 use super::ids::Ids;
@@ -71,12 +71,12 @@ impl<'a> TaskReader<'a> {
     }
 
     /// Gives `None` if the tag is torn, or refers to something that the task has not defined.
-    #[inline]
+    #[inline(always)]
     pub fn decision_tag(&mut self, tag: Tag, attributes: Attributes<'a>, speller: &mut Speller<'_>) -> Option<()> {
         match tag {
             Tag::Bc => self.bc = Some(attributes),
-            Tag::Type => self.ids.define_type(attributes, true)?,
-            Tag::Klass => self.ids.define_type(attributes, false)?,
+            Tag::Type => self.ids.define_type(attributes)?,
+            Tag::Klass => self.ids.define_klass(attributes)?,
             Tag::Method => self.ids.define_method(attributes, speller)?,
             Tag::Call => self.call(attributes, speller)?,
             Tag::InlineSuccess | Tag::InlineFail | Tag::Intrinsic => self.verdict(tag, attributes, speller)?,
@@ -87,11 +87,13 @@ impl<'a> TaskReader<'a> {
             Tag::Parse => self.parse(attributes)?,
             Tag::ParseEnd => (self.bc, self.bci) = (None, self.tree.close_body().unwrap_or(0)),
             Tag::UncommonTrap => self.planted_trap(attributes, speller)?,
-            Tag::LateInline => self.begin_frames(Frames::LateInline(self.ids.method(attributes.get(b"method")?)?.id)),
+            Tag::LateInline => {
+                self.begin_frames(Frames::LateInline(self.ids.method(attributes.number(b"method")?)?.id))
+            }
             Tag::EliminateAllocation | Tag::EliminateLock => self.elimination(tag, attributes, speller)?,
             Tag::Jvms if !matches!(self.frames_of, Frames::Ignored) => {
                 let (bci, method) =
-                    (number::signed(attributes.get(b"bci")?)?, self.ids.method(attributes.get(b"method")?)?);
+                    (number::signed(attributes.get(b"bci")?)?, self.ids.method(attributes.number(b"method")?)?);
                 self.frames.push(Frame { method: method.id, bci });
             }
             Tag::FramesEnd => match std::mem::take(&mut self.frames_of) {
@@ -108,37 +110,39 @@ impl<'a> TaskReader<'a> {
 
     #[inline]
     fn bci(&mut self) -> Option<i32> {
-        if let Some(bc) = self.bc.take() {
-            self.bci = number::signed(bc.get(b"bci")?)?;
+        if let Some(mut bc) = self.bc.take() {
+            bc.take_number(b"code='");
+            self.bci = bc.take_number(b"bci='")? as i32;
         }
         Some(self.bci)
     }
 
     #[inline]
     fn call(&mut self, mut attributes: Attributes<'a>, speller: &mut Speller<'_>) -> Option<()> {
-        let (b"method", callee) = attributes.next()? else { return None };
-        let (mut count, mut class, mut receivers) = (None, None, [None; 2]);
-        for (key, value) in attributes {
-            match key {
-                b"instr" => break,
-                b"count" => count = number::unsigned(value),
-                b"receiver" | b"receiver2" => class = self.ids.class(value, speller),
-                b"receiver_count" | b"receiver2_count" => {
-                    let receiver =
-                        class.take().zip(number::unsigned(value)).map(|(class, count)| Receiver { class, count });
-                    receivers[usize::from(key.starts_with(b"receiver2"))] = receiver;
+        let callee = self.ids.method(attributes.take_number(b"method='")?)?;
+        let (count, mut receivers) = (attributes.take_number(b"count='"), [None; 2]);
+        attributes.take_text(b"prof_factor='");
+        // Only a virtual call has receivers.
+        if attributes.take_number(b"virtual='").is_some() {
+            let mut class = None;
+            for (key, value) in attributes {
+                match key {
+                    b"receiver" | b"receiver2" => class = speller.class(self.ids.klass(number::unsigned(value)?)?),
+                    b"receiver_count" => receivers[0] = receiver(class.take(), value),
+                    b"receiver2_count" => receivers[1] = receiver(class.take(), value),
+                    _ => {}
                 }
-                _ => {}
             }
         }
         let bci = self.bci()?;
-        self.tree.call(bci, self.ids.method(callee)?, count, receivers);
+        self.tree.call(bci, callee, count, receivers);
         Some(())
     }
 
     #[inline]
     fn verdict(&mut self, tag: Tag, mut attributes: Attributes<'a>, speller: &mut Speller<'_>) -> Option<()> {
-        let (_, reason) = attributes.next()?;
+        let reason =
+            if tag == Tag::Intrinsic { attributes.take_text(b"id='")? } else { attributes.take_text(b"reason='")? };
         let (verdict, reason) = match tag {
             // C1 does not name its intrinsics.
             Tag::InlineSuccess if reason == b"intrinsic" => (Verdict::Intrinsic, None),
@@ -152,8 +156,8 @@ impl<'a> TaskReader<'a> {
     }
 
     #[inline]
-    fn parse(&mut self, attributes: Attributes<'a>) -> Option<()> {
-        let method = self.ids.method(attributes.get(b"method")?)?;
+    fn parse(&mut self, mut attributes: Attributes<'a>) -> Option<()> {
+        let method = self.ids.method(attributes.take_number(b"method='")?)?;
         if self.tree.begins_attempt(method.id) {
             self.forget_attempt();
             self.tree.begin_attempt(method.id);
@@ -169,8 +173,8 @@ impl<'a> TaskReader<'a> {
     #[inline]
     fn planted_trap(&mut self, mut attributes: Attributes<'a>, speller: &mut Speller<'_>) -> Option<()> {
         // With a `method` first, it is type flow's forecast of a trap that parsing will plant and log again.
-        let (b"bci", bci) = attributes.next()? else { return Some(()) };
-        let ((b"reason", reason), (b"action", action)) = (attributes.next()?, attributes.next()?) else { return None };
+        let Some(bci) = attributes.take_text(b"bci='") else { return Some(()) };
+        let (reason, action) = (attributes.take_text(b"reason='")?, attributes.take_text(b"action='")?);
         let (bci, reason, action) = (number::signed(bci)?, speller.text(reason)?, speller.text(action)?);
         self.decisions.planted_traps.push(PlantedTrap { method: self.tree.method_at(bci), bci, reason, action });
         Some(())
@@ -183,7 +187,7 @@ impl<'a> TaskReader<'a> {
 
     fn elimination(&mut self, tag: Tag, attributes: Attributes<'a>, speller: &mut Speller<'_>) -> Option<()> {
         let (what, subject) = if tag == Tag::EliminateAllocation {
-            (Eliminated::Allocation, self.ids.class(attributes.get(b"type")?, speller))
+            (Eliminated::Allocation, self.ids.klass(attributes.number(b"type")?).and_then(|class| speller.class(class)))
         } else if attributes.get(b"lock") == Some(b"0") || attributes.get(b"class") == Some(b"unlock") {
             // Each lock's unlocks are logged too: with `lock` up to JDK 8, with `class` later.
             return Some(());
@@ -197,16 +201,10 @@ impl<'a> TaskReader<'a> {
 
     #[inline]
     fn phase(&mut self, tag: Tag, attributes: Attributes<'a>, speller: &mut Speller<'_>) -> Option<()> {
-        let (mut name, mut nodes, mut live, mut stamp) = (None, None, None, None);
-        for (key, value) in attributes {
-            match key {
-                b"name" => name = Some(value),
-                b"nodes" => nodes = number::unsigned(value),
-                b"live" => live = number::unsigned(value),
-                b"stamp" => stamp = tag::stamp(value),
-                _ => {}
-            }
-        }
+        let mut attributes = Attributes(attributes.0.trim_ascii_start());
+        let name = attributes.take_text(b"name='");
+        let (nodes, live) = (attributes.take_number(b"nodes='"), attributes.take_number(b"live='"));
+        let stamp = attributes.take_text(b"stamp='").and_then(tag::stamp).or_else(|| attributes.stamp());
         let phases = &mut self.decisions.phases;
         if tag == Tag::Phase {
             let (name, depth) = (speller.text(name?)?, self.open_phases.len().try_into().ok()?);
@@ -269,4 +267,8 @@ impl<'a> TaskReader<'a> {
         }
         Some(self.code_cache.zip(end).and_then(|(level, at)| tty::code_cache(level, at, false)))
     }
+}
+
+fn receiver(class: Option<Symbol>, count: &[u8]) -> Option<Receiver> {
+    Some(Receiver { class: class?, count: number::unsigned(count)? })
 }

@@ -1,0 +1,10 @@
+//! The `jitlens` binary, on real JVMs and on files that they wrote.
+
+mod bad_input;
+mod compile_log;
+mod driver;
+mod inlining;
+#[cfg(unix)]
+mod run;
+mod saved_forms;
+mod views;

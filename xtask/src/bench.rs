@@ -1,0 +1,107 @@
+//! Times commands in turn on the same file, so that their ratios hold whatever else the machine is doing.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use wait4::Wait4;
+
+use crate::bench_inputs::{INPUTS, Input};
+
+#[derive(clap::Args)]
+pub struct Bench {
+    /// Only the inputs whose names start so
+    only: Option<String>,
+    /// A command to time beside jitlens, with {} for the file: 'compile-log=java -jar logc.jar -S {}'
+    #[arg(long, value_name = "INPUT=COMMAND")]
+    peer: Vec<String>,
+    /// How often each command runs; the median counts
+    #[arg(long, default_value_t = 11)]
+    rounds: usize,
+}
+
+struct Contender {
+    label: String,
+    words: Vec<String>,
+    is_peer: bool,
+    seconds: Vec<f64>,
+    peak_bytes: u64,
+    failed: bool,
+}
+
+impl Bench {
+    pub fn run(self) -> Result<()> {
+        for peer in &self.peer {
+            let is_known = INPUTS.iter().any(|input| peer.starts_with(&format!("{}=", input.name)));
+            ensure!(is_known, "--peer {peer} names none of the inputs");
+        }
+        let jitlens = crate::release_binary()?;
+        let mut chosen =
+            INPUTS.iter().filter(|input| self.only.as_ref().is_none_or(|only| input.name.starts_with(only)));
+        chosen.try_for_each(|input| self.compare(input, &jitlens))
+    }
+
+    fn compare(&self, input: &Input, jitlens: &Path) -> Result<()> {
+        let path = input.path()?.display().to_string();
+        let mut contenders = vec![Contender::new("md5sum", ["md5sum", &path], false)];
+        for view in ["summary"].iter().chain(input.views) {
+            let words = [jitlens.to_str().context("the path is not UTF-8")?].into_iter().chain(view.split(' '));
+            contenders.push(Contender::new(&format!("jitlens {view}"), words.chain([path.as_str()]), false));
+        }
+        for peer in self.peer.iter().filter_map(|peer| peer.strip_prefix(input.name)?.strip_prefix('=')) {
+            contenders.push(Contender::new(peer, ["sh", "-c", &peer.replace("{}", "\"$0\""), &path], true));
+        }
+        for _ in 0..self.rounds.max(1) {
+            contenders.iter_mut().try_for_each(Contender::time)?;
+        }
+
+        let megabytes = std::fs::metadata(&path)?.len() as f64 / 1e6;
+        println!("\n{}: {megabytes:.1} MB, median of {}", input.name, self.rounds);
+        println!("{:>10} {:>9} {:>9} {:>8}", "ms", "/ md5sum", "/ summary", "peak MB");
+        let (md5sum, summary) = (contenders[0].median(), contenders[1].median());
+        for contender in &contenders {
+            let (time, peak) = (contender.median(), contender.peak_bytes as f64 / 1e6);
+            let failed = if contender.failed { "   (FAILED, so its time means little)" } else { "" };
+            println!(
+                "{:>10.1} {:>9.2} {:>9.1} {peak:>8.0}  {}{failed}",
+                time * 1e3,
+                time / md5sum,
+                time / summary,
+                contender.label
+            );
+        }
+        if let Some(bar) = input.bar {
+            let verdict = |met: bool| if met { "met" } else { "MISSED" };
+            let memory = 16. + megabytes / 2.;
+            let (fast, small) = (summary / md5sum <= bar, contenders[1].peak_bytes as f64 / 1e6 <= memory);
+            println!("  bar of {bar} of md5sum: {}; bar of {memory:.0} MB: {}", verdict(fast), verdict(small));
+        }
+        Ok(())
+    }
+}
+
+impl Contender {
+    fn new<'w>(label: &str, words: impl IntoIterator<Item = &'w str>, is_peer: bool) -> Contender {
+        let words = words.into_iter().map(str::to_owned).collect();
+        Contender { label: label.to_owned(), words, is_peer, seconds: Vec::new(), peak_bytes: 0, failed: false }
+    }
+
+    fn time(&mut self) -> Result<()> {
+        let mut command = Command::new(&self.words[0]);
+        command.args(&self.words[1..]).stdout(Stdio::null()).stderr(Stdio::null());
+        let start = Instant::now();
+        let used = command.spawn().with_context(|| format!("cannot start {}", self.label))?.wait4()?;
+        self.seconds.push(start.elapsed().as_secs_f64());
+        self.peak_bytes = self.peak_bytes.max(used.rusage.maxrss);
+        self.failed |= !used.status.success();
+        ensure!(self.is_peer || !self.failed, "{} failed", self.label);
+        Ok(())
+    }
+
+    fn median(&self) -> f64 {
+        let mut seconds = self.seconds.clone();
+        seconds.sort_by(f64::total_cmp);
+        seconds[seconds.len() / 2]
+    }
+}

@@ -1,0 +1,86 @@
+//! The benchmark's inputs: made by real JVMs on first use, and kept in target/bench.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use jitlens_lab::{Jdk, install, log_compilation, repository, stdout};
+
+pub struct Input {
+    pub name: &'static str,
+    /// The bar for `summary`, as a share of md5sum's time.
+    pub bar: Option<f64>,
+    /// The other views that apply, as arguments.
+    pub views: &'static [&'static str],
+    least_bytes: u64,
+    make: fn(folder: &Path, file: &str) -> Result<()>,
+}
+
+const JIT_VIEWS: &[&str] = &["methods", "compiles", "compiles --inlining", "compiles --inlining --format csv"];
+
+pub const INPUTS: &[Input] = &[
+    Input {
+        name: "compile-log",
+        bar: Some(0.72),
+        views: JIT_VIEWS,
+        least_bytes: 60_000_000,
+        make: |f, n| javac_log(25, f, n),
+    },
+    Input { name: "compile-log-8", bar: None, views: &[], least_bytes: 0, make: |f, n| javac_log(8, f, n) },
+    Input { name: "compile-log-small", bar: None, views: &[], least_bytes: 900_000, make: small_log },
+];
+
+impl Input {
+    pub fn path(&self) -> Result<PathBuf> {
+        let folder = repository().join("target/bench");
+        let (path, partial) = (folder.join(self.name), format!("{}.partial", self.name));
+        if !path.exists() {
+            eprintln!("making {}", path.display());
+            fs::create_dir_all(&folder)?;
+            (self.make)(&folder, &partial)?;
+            let bytes = fs::metadata(folder.join(&partial))?.len();
+            ensure!(bytes >= self.least_bytes, "{} has only {bytes} bytes", self.name);
+            fs::rename(folder.join(partial), &path)?;
+        }
+        Ok(path)
+    }
+}
+
+fn small_log(folder: &Path, file: &str) -> Result<()> {
+    stdout(install(8)?.java(folder).args(log_compilation(file)).args(["-Xbatch", "Tour"])).map(drop)
+}
+
+fn javac_log(version: u32, folder: &Path, file: &str) -> Result<()> {
+    javac(&install(version)?, folder, &log_compilation(file))
+}
+
+/// javac compiles the JDK's own `java.base`, of which the packages below are named and the rest is what they need.
+fn javac(jdk: &Jdk, folder: &Path, options: &[String]) -> Result<()> {
+    const PACKAGES: [&str; 3] = ["java/util/", "java/time/", "java/text/"];
+    let (archive, module, source_path) = match jdk.version {
+        8 => ("src.zip", "", ["-sourcepath", "sources"]),
+        _ => ("lib/src.zip", "java.base/", ["--patch-module", "java.base=sources/java.base"]),
+    };
+    let archive = jdk.home.join(archive);
+    let mut archive = zip::ZipArchive::new(File::open(&archive).with_context(|| archive.display().to_string())?)?;
+    let sources = folder.join("sources");
+    let mut named = String::new();
+    for index in 0..archive.len() {
+        let mut member = archive.by_index(index)?;
+        let name = member.name()?.into_owned();
+        if let Some(file) = name.strip_prefix(module).filter(|file| file.ends_with(".java")) {
+            let path = sources.join(&name);
+            path.parent().map(fs::create_dir_all).transpose()?;
+            std::io::copy(&mut member, &mut File::create(path)?)?;
+            if PACKAGES.iter().any(|package| file.starts_with(package)) {
+                named += &format!("sources/{name}\n");
+            }
+        }
+    }
+    fs::write(sources.join("list"), named)?;
+    fs::create_dir_all(sources.join("out"))?;
+    let mut javac = jdk.tool("javac", folder);
+    javac.args(options.iter().map(|option| format!("-J{option}"))).args(source_path);
+    stdout(javac.args(["-nowarn", "-encoding", "UTF-8", "-d", "sources/out", "@sources/list"]))?;
+    Ok(fs::remove_dir_all(sources)?)
+}
