@@ -1,18 +1,21 @@
 //! Times commands in turn on the same file, so that their ratios hold whatever else the machine is doing.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use wait4::Wait4;
 
-use crate::bench_inputs::{INPUTS, Input};
+use crate::bench_inputs::INPUTS;
 
 #[derive(clap::Args)]
 pub struct Bench {
     /// Only the inputs whose names start so
     only: Option<String>,
+    /// Instead of the usual inputs, this one; for --peer it is called `file`
+    #[arg(long)]
+    file: Option<PathBuf>,
     /// A command to time beside jitlens, with {} for the file: 'compile-log=java -jar logc.jar -S {}'
     #[arg(long, value_name = "INPUT=COMMAND")]
     peer: Vec<String>,
@@ -33,23 +36,26 @@ struct Contender {
 impl Bench {
     pub fn run(self) -> Result<()> {
         for peer in &self.peer {
-            let is_known = INPUTS.iter().any(|input| peer.starts_with(&format!("{}=", input.name)));
-            ensure!(is_known, "--peer {peer} names none of the inputs");
+            let mut names = INPUTS.iter().map(|input| input.name).chain(["file"]);
+            ensure!(names.any(|name| peer.starts_with(&format!("{name}="))), "--peer {peer} names none of the inputs");
         }
         let jitlens = crate::release_binary()?;
+        if let Some(file) = &self.file {
+            return self.compare("file", file, &[], None, &jitlens);
+        }
         let mut chosen =
             INPUTS.iter().filter(|input| self.only.as_ref().is_none_or(|only| input.name.starts_with(only)));
-        chosen.try_for_each(|input| self.compare(input, &jitlens))
+        chosen.try_for_each(|input| self.compare(input.name, &input.path()?, input.views, input.bar, &jitlens))
     }
 
-    fn compare(&self, input: &Input, jitlens: &Path) -> Result<()> {
-        let path = input.path()?.display().to_string();
+    fn compare(&self, name: &str, path: &Path, views: &[&str], bar: Option<f64>, jitlens: &Path) -> Result<()> {
+        let path = path.display().to_string();
         let mut contenders = vec![Contender::new("md5sum", ["md5sum", &path], false)];
-        for view in ["summary"].iter().chain(input.views) {
+        for view in ["summary"].iter().chain(views) {
             let words = [jitlens.to_str().context("the path is not UTF-8")?].into_iter().chain(view.split(' '));
             contenders.push(Contender::new(&format!("jitlens {view}"), words.chain([path.as_str()]), false));
         }
-        for peer in self.peer.iter().filter_map(|peer| peer.strip_prefix(input.name)?.strip_prefix('=')) {
+        for peer in self.peer.iter().filter_map(|peer| peer.strip_prefix(name)?.strip_prefix('=')) {
             contenders.push(Contender::new(peer, ["sh", "-c", &peer.replace("{}", "\"$0\""), &path], true));
         }
         for _ in 0..self.rounds.max(1) {
@@ -57,7 +63,7 @@ impl Bench {
         }
 
         let megabytes = std::fs::metadata(&path)?.len() as f64 / 1e6;
-        println!("\n{}: {megabytes:.1} MB, median of {}", input.name, self.rounds);
+        println!("\n{name}: {megabytes:.1} MB, median of {}", self.rounds);
         println!("{:>10} {:>9} {:>9} {:>8}", "ms", "/ md5sum", "/ summary", "peak MB");
         let (md5sum, summary) = (contenders[0].median(), contenders[1].median());
         for contender in &contenders {
@@ -71,7 +77,7 @@ impl Bench {
                 contender.label
             );
         }
-        if let Some(bar) = input.bar {
+        if let Some(bar) = bar {
             let verdict = |met: bool| if met { "met" } else { "MISSED" };
             let memory = 16. + megabytes / 2.;
             let (fast, small) = (summary / md5sum <= bar, contenders[1].peak_bytes as f64 / 1e6 <= memory);

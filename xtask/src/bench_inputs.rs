@@ -47,7 +47,8 @@ impl Input {
 }
 
 fn small_log(folder: &Path, file: &str) -> Result<()> {
-    stdout(install(8)?.java(folder).args(log_compilation(file)).args(["-Xbatch", "Tour"])).map(drop)
+    stdout(install(8)?.java(folder).args(log_compilation(file)).args(["-Xbatch", "-XX:+PrintInlining", "Tour"]))
+        .map(drop)
 }
 
 fn javac_log(version: u32, folder: &Path, file: &str) -> Result<()> {

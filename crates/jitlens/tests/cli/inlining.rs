@@ -13,8 +13,8 @@ use crate::driver::{Scratch, list, number};
 struct Tree {
     inlined: BTreeSet<String>,
     refused: BTreeSet<String>,
-    /// Virtual calls that became direct after parsing. The JVM prints only its first verdict on those.
-    devirtualized: BTreeSet<String>,
+    /// The starts of the paths that the printed text cannot be trusted on.
+    left_out: Vec<String>,
 }
 
 #[derive(Default)]
@@ -35,6 +35,11 @@ impl TreeBuilder {
         };
         self.path.push((depth, step));
     }
+
+    fn leave_out_site(&mut self) {
+        let path = self.path.iter().map(|(_, step)| step.as_str()).collect::<Vec<_>>().join(" > ");
+        self.tree.left_out.push(path.trim_end_matches(|c| c != ' ').to_owned());
+    }
 }
 
 const SWITCH: &str = "another thread wrote here";
@@ -53,8 +58,8 @@ fn printed_text(log: &str) -> String {
 fn printed_trees(text: &str) -> BTreeMap<u64, Option<Tree>> {
     let head = Regex::new(r"^ *\d+ +(\d+) [ %s!]*b[ \d]+\S+::\S+ (@ \d+ )?\(\d+ bytes\)$").unwrap();
     let call = Regex::new(r"^([ !msn]+)@ (\d+) +(\S+) \([^)]*\) *(.*)$").unwrap();
-    // JDK 25 puts a site's second target on the line of its first.
-    let second = Regex::new(r"callee changed to +(\S+) \([^)]*\)   ([^ \\].*?)(?:   |$)").unwrap();
+    // JDK 25 puts all of a site's verdicts on one line, and mixes up the bodies of its targets.
+    let second_verdict = Regex::new(r"callee changed to +\S+ \([^)]*\)   \w|\S   failed to inline").unwrap();
     // C1 of JDK 8 prints no words for a success.
     let successes = [
         "",
@@ -76,14 +81,18 @@ fn printed_trees(text: &str) -> BTreeMap<u64, Option<Tree>> {
         } else if switched {
             torn.insert(current);
         } else if let Some(found) = call.captures(line) {
-            let first = (&found[3], found[4].split("   ").next().unwrap().trim());
-            for (callee, verdict) in
-                [first].into_iter().chain(second.captures_iter(line).map(|c| c.extract::<2>().1.into()))
-            {
-                let verdict = verdict.strip_prefix("failed to inline: ").unwrap_or(verdict);
-                let inlined = successes.contains(&verdict)
-                    || ["intrinsic", "late inline succeeded"].iter().any(|s| found[4].contains(s));
-                trees.entry(current).or_default().add(found[1].len(), &found[2], callee, (!inlined).then_some(verdict));
+            let verdict = found[4].split("   ").next().unwrap().trim();
+            let verdict = verdict.strip_prefix("failed to inline: ").unwrap_or(verdict);
+            let overruled = ["intrinsic", "late inline succeeded"].iter().any(|words| found[4].contains(words));
+            let builder = trees.entry(current).or_default();
+            builder.add(
+                found[1].len(),
+                &found[2],
+                &found[3],
+                (!overruled && !successes.contains(&verdict)).then_some(verdict),
+            );
+            if second_verdict.is_match(&found[4]) {
+                builder.leave_out_site();
             }
         }
     }
@@ -96,9 +105,9 @@ fn our_tree(compile: &Value) -> Tree {
         let refusal = (call["verdict"] == "refused").then(|| call["reason"].as_str().unwrap_or_default());
         let callee: String = call["callee"].as_str().unwrap().encode_utf16().map(escape).collect();
         builder.add(number(&call["depth"]) as usize, &call["bci"].to_string(), &callee, refusal);
+        // A virtual call that became direct after parsing is printed as still virtual, or as inlined.
         if call["late"] == true && refusal.is_some() {
-            let steps: Vec<&str> = builder.path.iter().map(|(_, step)| step.as_str()).collect();
-            builder.tree.devirtualized.insert(steps.join(" > "));
+            builder.leave_out_site();
         }
     }
     builder.tree
@@ -118,8 +127,11 @@ fn compare(jdk: &Jdk, scratch: &Scratch) -> usize {
         let Some(Some(theirs)) = printed.get(&compile["id"].as_u64().unwrap()) else { continue };
         let ours = our_tree(compile);
         decisions += theirs.inlined.len() + theirs.refused.len();
-        let mut fault =
-            |what: &str, path: &String| faults.push(format!("{} {}: {what} {path}", compile["id"], compile["method"]));
+        let mut fault = |what: &str, path: &String| {
+            if !ours.left_out.iter().chain(&theirs.left_out).any(|start| path.starts_with(start)) {
+                faults.push(format!("{} {}: {what} {path}", compile["id"], compile["method"]));
+            }
+        };
         theirs.inlined.difference(&ours.inlined).for_each(|path| fault("we lack", path));
         ours.inlined.difference(&theirs.inlined).for_each(|path| fault("we invent", path));
         // The JVM prints a refusal even where an intrinsic or a late inline then takes the call's place.
@@ -129,9 +141,8 @@ fn compare(jdk: &Jdk, scratch: &Scratch) -> usize {
         let is_told = |refusal: &&String| {
             jdk.version > 8 || !["virtual call", ": ", "not constant"].iter().any(|end| refusal.ends_with(end))
         };
-        let counts = |refusal: &&String| is_told(refusal) && !ours.devirtualized.contains(&site(refusal));
-        theirs.refused.difference(&ours.refused).filter(stands).filter(counts).for_each(|path| fault("we lack", path));
-        ours.refused.difference(&theirs.refused).filter(counts).for_each(|path| fault("we invent", path));
+        theirs.refused.difference(&ours.refused).filter(stands).filter(is_told).for_each(|path| fault("we lack", path));
+        ours.refused.difference(&theirs.refused).filter(is_told).for_each(|path| fault("we invent", path));
     }
     assert!(faults.is_empty(), "JDK {}: {} of {decisions} differ:\n{}", jdk.version, faults.len(), faults.join("\n"));
     decisions
