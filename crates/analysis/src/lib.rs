@@ -3,6 +3,7 @@
 //! The structs' field names are the public names in JSON and CSV. `None` means unknown.
 
 pub mod compiles;
+pub mod gc;
 pub mod methods;
 mod moment;
 mod pattern;
@@ -12,5 +13,5 @@ pub mod summary;
 
 pub use moment::Moment;
 pub use pattern::Pattern;
-pub use scope::{Answer, JvmFacts, Scope, Selection, SelectionError};
+pub use scope::{Answer, COMPILE_LOG_FLAGS, JvmFacts, Scope, Selection, SelectionError};
 pub use statistics::Counted;

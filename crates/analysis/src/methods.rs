@@ -85,7 +85,7 @@ pub fn methods<'a>(scope: &Scope<'a>, query: &Query) -> Answer<'a, Methods<'a>> 
     let attempts = selected.iter().copied().filter(|row| row.is_attempt());
     let rows: Vec<MethodRow<'a>> =
         group(attempts, |row| row.method).values().map(|rows| method_row(scope, rows)).collect();
-    let known = |count: usize| run.compilations.known().map(|_| count);
+    let known = |count: usize| scope.knows_compilations().then_some(count);
 
     // Up to JDK 19 one nmethod can be logged as unloaded and then as a zombie.
     let unloaded = run.unloads.known().map(|unloads| {
@@ -157,7 +157,7 @@ fn rank<'a>(scope: &Scope<'a>, rows: &[MethodRow<'a>], ranking: Ranking, top: us
     };
     let mut scored: Vec<_> = rows.iter().filter_map(|row| Some((Reverse(score(row)?), row))).collect();
     let known = match ranking {
-        _ if scope.run.compilations.known().is_none() => false,
+        _ if !scope.knows_compilations() => false,
         Ranking::Recompiled => true,
         Ranking::Failed => scope.run.knows_failures,
         _ => rows.is_empty() || !scored.is_empty(),

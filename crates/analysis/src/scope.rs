@@ -1,11 +1,13 @@
 //! Which runs and which stretch of time a question is about.
 
 use hashbrown::HashSet;
-use jitlens_model::{Compilation, Names, Recording, Run, Symbol, Uptime, Window};
+use jitlens_model::{Collector, Compilation, Names, Recording, Run, SourceKind, Symbol, Uptime, Window};
 use serde::Serialize;
 
 use crate::moment::timestamp;
 use crate::{Moment, Pattern};
+
+pub const COMPILE_LOG_FLAGS: &str = "-XX:+UnlockDiagnosticVMOptions -XX:+LogCompilation -XX:LogFile=jit.log";
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
@@ -54,10 +56,12 @@ pub struct JvmFacts<'a> {
     pub version: Option<&'a str>,
     pub major: Option<u32>,
     pub pid: Option<u32>,
-    pub collector: Option<&'static str>,
+    pub collector: Option<Collector>,
     pub started: Option<String>,
     /// The last moment that the inputs tell of.
     pub uptime_ms: Option<Uptime>,
+    /// The inputs saw the JVM exit. Otherwise it may have lived longer.
+    pub exited: bool,
     pub flags: &'a [String],
     pub sources: Vec<&'a str>,
 }
@@ -102,6 +106,18 @@ impl<'a> Scope<'a> {
         format!("run {} ({}{pid})", self.number, jvm.program.as_deref().or(source).unwrap_or_default())
     }
 
+    /// The window misses all that the inputs cover, so nothing is known of it.
+    pub(crate) fn is_outside(&self) -> bool {
+        let Window { since, until } = self.window;
+        self.run.span().is_some_and(|(first, last)| {
+            since.is_some_and(|since| since > last) || until.is_some_and(|until| until < first)
+        })
+    }
+
+    pub(crate) fn knows_compilations(&self) -> bool {
+        self.run.compilations.known().is_some() && !self.is_outside()
+    }
+
     /// Those that began within the window.
     pub(crate) fn compilations(&self) -> impl Iterator<Item = &'a Compilation> + Clone + use<'a> {
         let window = self.window;
@@ -114,6 +130,9 @@ impl<'a> Scope<'a> {
 
     /// What every view of the JIT must say first.
     pub(crate) fn jit_notes(&self, pattern: Option<&Pattern>) -> Vec<String> {
+        if self.run.compilations.known().is_none() {
+            return vec![format!("The inputs have no compilations. Record them with {COMPILE_LOG_FLAGS}.")];
+        }
         let mut notes = self.run.jit_gaps.clone();
         let methods = || self.run.compilations.iter().map(|row| row.method);
         if let Some(pattern) = pattern.filter(|pattern| !methods().any(|id| pattern.matches(self.names.method(id)))) {
@@ -128,10 +147,7 @@ impl<'a> Scope<'a> {
 
     pub(crate) fn answer<V>(&self, view: V, mut notes: Vec<String>) -> Answer<'a, V> {
         let (jvm, span) = (&self.run.jvm, self.run.span());
-        let outside = |(first, last): (Uptime, Uptime)| {
-            self.window.since.is_some_and(|since| since > last) || self.window.until.is_some_and(|until| until < first)
-        };
-        if let Some((first, last)) = span.filter(|&span| outside(span)) {
+        if let Some((first, last)) = span.filter(|_| self.is_outside()) {
             let (first, last) = (first.0.seconds(), last.0.seconds());
             notes.push(format!("The chosen time lies outside the inputs, which cover {first:.3} s to {last:.3} s."));
         }
@@ -141,9 +157,10 @@ impl<'a> Scope<'a> {
             version: jvm.version.as_deref(),
             major: jvm.major(),
             pid: jvm.pid,
-            collector: None,
+            collector: jvm.collector,
             started: jvm.started.and_then(timestamp).map(|at| format!("{at:.3}")),
             uptime_ms: span.map(|(_, last)| last),
+            exited: self.run.sources.iter().any(|source| source.kind == SourceKind::CompileLog && !source.ends_early),
             flags: &jvm.flags,
             sources: self.run.sources.iter().map(|source| source.name.as_str()).collect(),
         };

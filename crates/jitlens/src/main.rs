@@ -20,7 +20,7 @@ Examples:
   jitlens hotspot.log                  the same for a log that you have (short for `jitlens summary`)
   jitlens compiles hotspot.log --method String::hashCode --inlining";
 
-/// Shows what HotSpot's JIT compilers did to a Java program, and what it cost.
+/// Shows what HotSpot's JIT compilers and garbage collector did to a Java program, and what it cost.
 #[derive(Parser)]
 #[command(name = "jitlens", version, arg_required_else_help = true, after_help = EXAMPLES, max_term_width = 110)]
 struct Arguments {

@@ -20,17 +20,18 @@ pub struct Printer {
     out: BufWriter<Box<dyn Write>>,
     format: Format,
     colour: bool,
+    width: Option<usize>,
     /// Indented JSON is for answers that a person might read.
     pub indent: bool,
 }
 
 impl Printer {
     pub fn stdout(format: Format) -> Printer {
-        Printer::to(io::stdout(), format)
+        Printer { width: width_of(io::stdout()), ..Printer::to(io::stdout(), format) }
     }
 
     pub fn stderr(format: Format) -> Printer {
-        Printer::to(io::stderr(), format)
+        Printer { width: width_of(io::stderr()), ..Printer::to(io::stderr(), format) }
     }
 
     pub fn file(file: File, format: Format) -> Printer {
@@ -43,7 +44,7 @@ impl Printer {
     ) -> Printer {
         let colour = AutoStream::choice(&stream) != ColorChoice::Never;
         let out: Box<dyn Write> = if colour { Box::new(AutoStream::auto(stream)) } else { Box::new(stream) };
-        Printer { out: BufWriter::with_capacity(1 << 16, out), format, colour, indent: true }
+        Printer { out: BufWriter::with_capacity(1 << 16, out), format, colour, width: None, indent: true }
     }
 
     pub fn print<V: Serialize>(
@@ -54,7 +55,7 @@ impl Printer {
     ) -> io::Result<()> {
         match self.format {
             Format::Text => {
-                let mut page = Page::new(&mut self.out, self.colour);
+                let mut page = Page::new(&mut self.out, self.colour, self.width);
                 text(&mut page);
                 page.finish()?;
             }
@@ -67,6 +68,15 @@ impl Printer {
         }
         self.out.flush()
     }
+}
+
+#[cfg(unix)]
+use std::os::fd::AsFd as Handle;
+#[cfg(windows)]
+use std::os::windows::io::AsHandle as Handle;
+
+fn width_of(stream: impl Handle) -> Option<usize> {
+    terminal_size::terminal_size_of(stream).map(|(width, _)| width.0.into())
 }
 
 /// One line on stderr. If even that is closed, there is no one to tell.

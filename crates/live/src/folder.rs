@@ -4,6 +4,8 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use jitlens_read::{Manifest, ManifestFile};
+
 use crate::Error;
 
 const MANIFEST: &str = "recording.json";
@@ -66,11 +68,12 @@ impl Folder {
         &self.absolute
     }
 
-    /// Says which JVM wrote each file, which a JDK 8 GC log does not say itself.
     pub(crate) fn write_manifest(&self, files: &[(String, u32)]) -> io::Result<()> {
-        let files: Vec<_> = files.iter().map(|(name, pid)| serde_json::json!({"name": name, "pid": pid})).collect();
-        let manifest = serde_json::json!({"jitlens_recording": 1, "files": files});
-        fs::write(self.shown.join(MANIFEST), format!("{manifest}\n"))
+        let files = files.iter().map(|(name, pid)| ManifestFile { name: name.clone(), pid: *pid }).collect();
+        fs::write(
+            self.shown.join(MANIFEST),
+            serde_json::to_string(&Manifest { jitlens_recording: Manifest::VERSION, files })? + "\n",
+        )
     }
 
     /// Leaves nothing behind, unless something else has been put in the folder.

@@ -33,6 +33,17 @@ impl Sink for RunBuilder {
             Event::Records(Topic::Traps) => run.traps.set_known(),
             Event::Records(Topic::Invalidations) => run.invalidations.set_known(),
             Event::Records(Topic::Unloads) => run.unloads.set_known(),
+            Event::Records(Topic::Pauses) => run.gc.pauses.set_known(),
+            Event::Records(Topic::Cycles) => run.gc.cycles.set_known(),
+            Event::Records(Topic::Stalls) => run.gc.stalls.set_known(),
+            Event::Records(Topic::Safepoints) => run.gc.safepoints.set_known(),
+            Event::Pause(pause) => run.gc.pauses.push(pause),
+            Event::Cycle(cycle) => run.gc.cycles.push(*cycle),
+            Event::ConcurrentPhase(phase) => run.gc.concurrent_phases.push(phase),
+            Event::Stall(stall) => run.gc.stalls.push(stall),
+            Event::Safepoint(safepoint) => run.gc.safepoints.push(safepoint),
+            Event::GcCovered(from, to) => run.gc.covered.push((from, to)),
+            Event::ClockStartsLate => run.clock_starts_late = true,
             Event::Compilation(compilation) => run.add_compilation(*compilation),
             Event::Trap(trap) => run.traps.push(trap),
             Event::Invalidation(invalidation) => run.invalidations.push(invalidation),
@@ -40,10 +51,8 @@ impl Sink for RunBuilder {
             Event::Unload(unload) => run.unloads.push(unload),
             Event::CodeCacheLevel(level) => run.code_cache.push(level),
             Event::Note(note) => run.notes.push(note),
-            Event::End(source) => {
-                run.sources.push(source);
-                self.ended.push(std::mem::take(run));
-            }
+            Event::Source(source) => run.sources.push(source),
+            Event::End => self.ended.push(std::mem::take(run)),
         }
     }
 }

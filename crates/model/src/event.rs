@@ -1,6 +1,9 @@
 //! What readers say, and to whom.
 
-use crate::{CodeCacheLevel, Compilation, DependencyFailure, Invalidation, Jvm, Source, Trap, Unload};
+use crate::{
+    CodeCacheLevel, Compilation, ConcurrentPhase, Cycle, DependencyFailure, Invalidation, Jvm, Pause, Safepoint,
+    Source, Stall, Trap, Unload, Uptime,
+};
 
 /// One thing that a source tells about a JVM.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,10 +18,21 @@ pub enum Event {
     DependencyFailure(DependencyFailure),
     Unload(Unload),
     CodeCacheLevel(CodeCacheLevel),
+    Pause(Pause),
+    Cycle(Box<Cycle>),
+    ConcurrentPhase(ConcurrentPhase),
+    Stall(Stall),
+    Safepoint(Safepoint),
+    /// The source has all of its GC and safepoint events from the one moment to the other.
+    GcCovered(Uptime, Uptime),
+    /// The source has no uptimes. Its times count from its first line, whose wall time stands as the JVM's start.
+    ClockStartsLate,
     /// Something that the user must know to judge the figures.
     Note(String),
-    /// The source has no more on this JVM. Later events are another JVM's.
-    End(Source),
+    /// A file that the events since the last `End` came from.
+    Source(Source),
+    /// There is no more on this JVM. Later events are another JVM's.
+    End,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +41,10 @@ pub enum Topic {
     Traps,
     Invalidations,
     Unloads,
+    Pauses,
+    Cycles,
+    Stalls,
+    Safepoints,
 }
 
 /// Takes a source's events in the source's order.

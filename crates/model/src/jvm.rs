@@ -1,6 +1,6 @@
 //! Which JVM a run was.
 
-use crate::WallTime;
+use crate::{Collector, WallTime};
 
 /// Holds no property, environment variable or program argument, so no output can show one.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,6 +12,7 @@ pub struct Jvm {
     pub started: Option<WallTime>,
     /// The main class, or the jar's file name.
     pub program: Option<String>,
+    pub collector: Option<Collector>,
     /// The `-X` options, in order.
     pub flags: Vec<String>,
 }
@@ -53,6 +54,8 @@ impl Jvm {
             argument.starts_with("-X") && !argument.starts_with("-Xrun") && !in_command
         };
         self.flags = arguments.split_whitespace().filter(is_tuning).map(str::to_owned).collect();
+        let chosen = Collector::FLAGS.into_iter().find(|(_, flag)| self.flag(flag) == Some("true"));
+        self.collector = self.collector.or(chosen.map(|(collector, _)| collector));
     }
 
     /// Takes the program's name from a Java command, leaving out its arguments.
@@ -67,6 +70,7 @@ impl Jvm {
         self.pid = self.pid.or(other.pid);
         self.started = self.started.or(other.started);
         self.program = self.program.take().or(other.program);
+        self.collector = Collector::refine(self.collector, other.collector);
         if self.flags.is_empty() {
             self.flags = other.flags;
         }

@@ -8,14 +8,18 @@
 
 mod builder;
 mod code_cache;
+mod collector;
 mod compilation;
 mod decisions;
 mod deopt;
 mod event;
+mod gc;
+mod gc_tables;
 mod jvm;
 mod merge;
 mod method_name;
 mod names;
+mod pairing;
 mod run;
 mod source;
 mod table;
@@ -23,12 +27,18 @@ mod time;
 
 pub use builder::RunBuilder;
 pub use code_cache::CodeCacheLevel;
+pub use collector::Collector;
 pub use compilation::{Compilation, CompileId, CompileKind, Compiler, Nmethod, Outcome};
 pub use decisions::{
     Call, CallIndex, Decisions, Eliminated, Elimination, Frame, Phase, PlantedTrap, Receiver, Verdict,
 };
 pub use deopt::{DependencyFailure, Invalidation, InvalidationCause, Trap, Unload};
 pub use event::{Event, Sink, Topic};
+pub use gc::{
+    ConcurrentPhase, CpuTime, Cycle, CycleKind, GcFailure, HeapChange, Pause, PauseKind, Pool, PoolChange, Safepoint,
+    Stall, StallKind,
+};
+pub use gc_tables::GcTables;
 pub use jvm::Jvm;
 pub use merge::merge;
 pub use method_name::MethodName;

@@ -1,24 +1,65 @@
-//! Finds the sources that tell of the same JVM, and joins them so that each event counts once.
+//! Joins the sources that tell of the same JVM, so that each event counts once and all are on one clock.
 
-use crate::{Nanos, Run, SourceKind};
-
-/// Two sources date a JVM's start this far apart at most.
-const START_TOLERANCE: Nanos = Nanos::from_millis(1000);
+use crate::Run;
+use crate::pairing::{Evidence, evidence};
 
 /// Joins the parts that belong to one JVM. The result is in the order in which the JVMs started.
 pub fn merge(mut parts: Vec<Run>) -> Vec<Run> {
     parts.sort_by_key(|part| part.sources.first().map(|source| source.kind));
     let mut runs: Vec<Run> = Vec::new();
     for part in parts {
-        match runs.iter_mut().find(|run| is_same_jvm(run, &part)) {
+        match runs.iter_mut().find(|run| evidence(run, &part) == Some(Evidence::Certain)) {
             Some(run) => absorb(run, part),
             None if part.found_unasked => reject(&mut runs, &part),
             None => runs.push(part),
         }
     }
+    join_clear_pairs(&mut runs);
     runs.iter_mut().for_each(Run::settle);
     runs.sort_by_key(|run| (run.jvm.started.is_none(), run.jvm.started));
     runs
+}
+
+/// Without certainty, two runs are joined only if each is the other's one best match.
+fn join_clear_pairs(runs: &mut Vec<Run>) {
+    let matches = |runs: &[Run], of: usize| {
+        let others = (0..runs.len()).filter(|&other| other != of);
+        let mut found: Vec<_> = others.filter_map(|other| Some((evidence(&runs[of], &runs[other])?, other))).collect();
+        found.sort_by(|a, b| b.cmp(a));
+        found
+    };
+    let best = |runs: &[Run], of: usize| match matches(runs, of)[..] {
+        [(first, _), (second, _), ..] if first == second && !could_be_one(runs, &matches(runs, of)) => None,
+        [(_, other), ..] => Some(other),
+        [] => None,
+    };
+    let mut index = 0;
+    while index < runs.len() {
+        match best(runs, index).filter(|&other| {
+            best(runs, other).is_some()
+                && matches(runs, other).iter().any(|m| m.1 == index && m.0 == matches(runs, other)[0].0)
+        }) {
+            Some(other) => {
+                let part = runs.remove(index.max(other));
+                index = index.min(other);
+                absorb(&mut runs[index], part);
+            }
+            None => index += 1,
+        }
+    }
+    for index in 0..runs.len() {
+        if !matches(runs, index).is_empty() {
+            let advice = "It is unclear which of the other inputs are of this JVM. Name one JVM's files alone, or \
+                          give the GC log the `time` and `pid` decorators.";
+            runs[index].notes.push(advice.to_owned());
+        }
+    }
+}
+
+/// Equally good matches are no rivals if they fit each other, as a GC log and a safepoint log do.
+fn could_be_one(runs: &[Run], matches: &[(Evidence, usize)]) -> bool {
+    let best: Vec<&Run> = matches.iter().filter(|found| found.0 == matches[0].0).map(|found| &runs[found.1]).collect();
+    best.iter().enumerate().all(|(at, a)| best[..at].iter().all(|b| evidence(a, b).is_some()))
 }
 
 fn reject(runs: &mut [Run], part: &Run) {
@@ -28,26 +69,17 @@ fn reject(runs: &mut [Run], part: &Run) {
     }
 }
 
-fn is_same_jvm(run: &Run, part: &Run) -> bool {
-    let (ours, theirs) = (&run.jvm, &part.jvm);
-    // Two compile logs date the start by the same clock, and JVMs in containers often share a pid.
-    let both_main = run.has_source(SourceKind::CompileLog) && part.has_source(SourceKind::CompileLog);
-    let tolerance = if both_main { Nanos::ZERO } else { START_TOLERANCE };
-    let starts_apart = ours.started.zip(theirs.started).is_some_and(|(a, b)| (a - b).abs() > tolerance);
-    ours.pid.is_some() && ours.pid == theirs.pid && !starts_apart && !compilations_differ(run, part)
-}
-
-/// Whether the two give one compile id to different methods, or to tasks at different times.
-fn compilations_differ(run: &Run, part: &Run) -> bool {
-    part.compilations.iter().any(|theirs| {
-        let Some(ours) = theirs.id.and_then(|id| run.compilation(id)) else { return false };
-        let begun_before_queued = ours.queued.zip(theirs.start).is_some_and(|(queued, start)| start < queued);
-        let begun_after_installed = ours.installed().zip(theirs.start).is_some_and(|(done, start)| done < start);
-        ours.method != theirs.method || begun_before_queued || begun_after_installed
-    })
-}
-
-fn absorb(run: &mut Run, part: Run) {
+fn absorb(run: &mut Run, mut part: Run) {
+    if let Some((ours, theirs)) = run.jvm.started.zip(part.jvm.started) {
+        if part.clock_starts_late && (!run.clock_starts_late || ours <= theirs) {
+            part.move_clock_to(ours);
+            part.clock_starts_late = run.clock_starts_late;
+        } else if run.clock_starts_late {
+            run.move_clock_to(theirs);
+            run.clock_starts_late = part.clock_starts_late;
+        }
+    }
+    run.clock_starts_late |= part.clock_starts_late;
     run.jvm.absorb(part.jvm);
     run.sources.extend(part.sources);
     run.notes.extend(part.notes);
@@ -59,4 +91,5 @@ fn absorb(run: &mut Run, part: Run) {
     run.dependency_failures.unite(part.dependency_failures, |row| (row.at, row.kind, row.witness));
     run.unloads.unite(part.unloads, |row| row.compilation);
     run.code_cache.unite(part.code_cache, |row| (row.at, row.free_bytes));
+    run.gc.unite(part.gc);
 }

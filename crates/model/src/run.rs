@@ -4,8 +4,8 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
 use crate::{
-    CodeCacheLevel, Compilation, CompileId, DependencyFailure, Invalidation, InvalidationCause, Jvm, MethodId, Names,
-    Nanos, Outcome, Source, SourceKind, Table, Trap, Unload, Uptime,
+    CodeCacheLevel, Compilation, CompileId, DependencyFailure, GcTables, Invalidation, InvalidationCause, Jvm,
+    MethodId, Names, Nanos, Outcome, Source, SourceKind, Table, Trap, Unload, Uptime, WallTime,
 };
 
 /// Everything that a set of inputs holds.
@@ -29,6 +29,9 @@ pub struct Run {
     pub dependency_failures: Table<DependencyFailure>,
     pub unloads: Table<Unload>,
     pub code_cache: Table<CodeCacheLevel>,
+    pub gc: GcTables,
+    /// No source has uptimes, so times count from the first line of a log, and `jvm.started` is that line's time.
+    pub clock_starts_late: bool,
     /// Every attempt, failed ones included, is in `compilations` unless `jit_gaps` says otherwise.
     pub knows_failures: bool,
     /// Why compilations are missing, in words for the user. Empty when none are known to be.
@@ -68,6 +71,15 @@ impl Run {
         }
     }
 
+    /// For a run whose clock starts late: counts its times from an earlier moment.
+    pub(crate) fn move_clock_to(&mut self, zero: WallTime) {
+        let earlier = self.jvm.started.replace(zero).map_or(Nanos::ZERO, |started| started - zero);
+        self.gc.shift(earlier);
+        for source in &mut self.sources {
+            source.span = source.span.map(|(first, last)| (first + earlier, last + earlier));
+        }
+    }
+
     /// Puts the tables in time order and draws the conclusions that need all of them.
     pub(crate) fn settle(&mut self) {
         self.compilations.sort_by_cached_key(|row| (row.at(), row.id));
@@ -77,6 +89,7 @@ impl Run {
         self.dependency_failures.sort_by_key(|row| row.at);
         self.unloads.sort_by_key(|row| row.at);
         self.code_cache.sort_by_key(|row| row.at);
+        self.gc.settle();
         self.find_replacements();
     }
 

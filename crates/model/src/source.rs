@@ -25,6 +25,8 @@ pub enum SourceKind {
     CompileLog,
     /// One compiler thread's tasks, which the JVM appends to the compile log when it exits in order.
     CompilerThreadLog,
+    /// Lines of `-Xlog`, or of the GC flags of JDK 8.
+    TextLog,
 }
 
 impl SourceKind {
@@ -32,6 +34,7 @@ impl SourceKind {
     pub fn compile_clock_step(self) -> Option<Nanos> {
         match self {
             SourceKind::CompileLog | SourceKind::CompilerThreadLog => Some(Nanos::from_millis(1)),
+            SourceKind::TextLog => None,
         }
     }
 }

@@ -40,6 +40,15 @@ impl<T> Table<T> {
         self.rows
     }
 
+    /// Adds those of another source's rows that are `new`, or all if this table is unknown.
+    pub(crate) fn extend_where(&mut self, other: Table<T>, new: impl Fn(&T) -> bool) {
+        if self.known {
+            self.rows.extend(other.rows.into_iter().filter(new));
+        } else {
+            *self = other;
+        }
+    }
+
     /// Adds another source's rows. The nth row with some key there is the nth row with that key here.
     pub(crate) fn unite<K: Hash + Eq>(&mut self, other: Table<T>, key: impl Fn(&T) -> K) {
         let rows = other.into_rows_for(self);

@@ -4,7 +4,7 @@ use std::io;
 
 /// The flags that make a file which jitlens can read.
 const REMEDY: &str = "record one with `jitlens run -- java ...`, or give the JVM \
-    -XX:+UnlockDiagnosticVMOptions -XX:+LogCompilation -XX:LogFile=jit.log";
+    -XX:+UnlockDiagnosticVMOptions -XX:+LogCompilation -XX:LogFile=jit.log or -Xlog:gc*,safepoint:file=gc.log";
 
 #[derive(Debug, thiserror::Error)]
 #[error("{input}: {cause}")]
@@ -23,8 +23,12 @@ pub enum Cause {
     Unknown,
     #[error("holds no log that jitlens knows; {REMEDY}")]
     NothingInside,
+    #[error("this only lists a recording's files; name its folder")]
+    Manifest,
     #[error("{0} compression is not supported; unpack the file first")]
     Compression(&'static str),
+    #[error("this is {0}, which jitlens does not read")]
+    Unsupported(&'static str),
     #[error("refused: {0}")]
     Limit(String),
     #[error("cannot be read: {0}")]
@@ -34,7 +38,7 @@ pub enum Cause {
 impl Cause {
     /// The file is simply not ours. In a folder or an archive that is no fault.
     pub(crate) fn is_foreign(&self) -> bool {
-        matches!(self, Cause::Empty | Cause::Unknown | Cause::NothingInside)
+        matches!(self, Cause::Empty | Cause::Unknown | Cause::NothingInside | Cause::Manifest)
     }
 }
 

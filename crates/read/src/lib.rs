@@ -12,14 +12,18 @@ mod blocks;
 mod compile_log;
 mod damage;
 mod error;
+mod gc_log;
 mod input;
 mod interner;
+mod manifest;
 mod number;
 mod options;
 mod reader;
 mod scan;
+mod text_log;
 
 pub use compile_log::thread_file_pid;
 pub use error::{Cause, Error};
+pub use manifest::{Manifest, ManifestFile};
 pub use options::{Options, Progress};
 pub use reader::{read, read_bytes};

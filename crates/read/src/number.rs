@@ -2,6 +2,7 @@
 
 use jitlens_model::Nanos;
 
+pub const MILLISECOND: i64 = 1_000_000;
 pub const SECOND: i64 = 1_000_000_000;
 
 #[inline]
@@ -45,6 +46,28 @@ pub fn scaled(text: &[u8], unit: i64) -> Option<i64> {
 #[inline]
 pub fn seconds(text: &[u8]) -> Option<Nanos> {
     scaled(text, SECOND).map(Nanos)
+}
+
+/// Splits off the decimal number at the start of `text`.
+#[inline]
+pub fn leading(text: &[u8]) -> (&[u8], &[u8]) {
+    let digits = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let whole = digits(text);
+    match &text[whole..] {
+        [b'.' | b',', fraction @ ..] if digits(fraction) > 0 => text.split_at(whole + 1 + digits(fraction)),
+        _ => text.split_at(whole),
+    }
+}
+
+/// Splits off the decimal number at the end of `text`.
+#[inline]
+pub fn trailing(text: &[u8]) -> (&[u8], &[u8]) {
+    let digits = |text: &[u8]| text.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    let last = text.len() - digits(text);
+    match &text[..last] {
+        [whole @ .., b'.' | b','] if digits(whole) > 0 => text.split_at(whole.len() - digits(whole)),
+        _ => text.split_at(last),
+    }
 }
 
 #[cfg(test)]

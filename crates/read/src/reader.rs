@@ -1,7 +1,7 @@
 //! Gives each input to the reader of its format, and joins what they find into runs.
 
-use std::collections::HashSet;
-use std::io;
+use std::collections::{HashMap, HashSet};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
@@ -11,10 +11,16 @@ use jitlens_model::{Names, Recording, Run, RunBuilder};
 
 use crate::compile_log::{self, Unfinished};
 use crate::input::{self, Input, Stream, Visitor};
-use crate::{Cause, Error, Options};
+use crate::text_log::TextLogs;
+use crate::{Cause, Error, Manifest, Options, scan};
 
-/// A text format must show itself within this many bytes.
+/// A compile log must show itself within this many bytes.
 const HEAD_BYTES: usize = 1 << 20;
+
+/// Nearly every file shows what it is within this many.
+const FIRST_BYTES: usize = 4096;
+
+const MOST_MANIFEST_BYTES: u64 = 64 << 20;
 
 /// Reads files, folders and `-` (standard input). A path that gives nothing is an error.
 pub fn read(paths: &[PathBuf], options: &Options) -> Result<Recording, Error> {
@@ -24,56 +30,70 @@ pub fn read(paths: &[PathBuf], options: &Options) -> Result<Recording, Error> {
         options.progress.total.fetch_add(inputs.iter().filter_map(|input| input.bytes).sum(), Ordering::Relaxed);
         listed.push((path, inputs));
     }
-    let mut reader = Reader::new(options);
-    for (path, inputs) in listed {
-        let (mut any, problems_before) = (false, reader.problems.len());
-        for input in &inputs {
-            any |= match reader.input(input) {
-                Err(cause) if !input.in_folder => return Err(reader.explain(input.name(), cause, problems_before)),
-                result => reader.member(&input.name(), result),
-            };
+    record(options, |reader| {
+        for (path, inputs) in listed {
+            let (mut any, problems_before) = (false, reader.problems.len());
+            for input in &inputs {
+                any |= match reader.input(input) {
+                    // A shell's wildcard over a recording names its manifest too.
+                    Err(Cause::Manifest) if paths.len() > 1 => true,
+                    Err(cause) if !input.in_folder => return Err(reader.explain(input.name(), cause, problems_before)),
+                    result => reader.member(&input.name(), result),
+                };
+            }
+            if !any {
+                return Err(reader.explain(path.display().to_string(), Cause::NothingInside, problems_before));
+            }
         }
-        if !any {
-            return Err(reader.explain(path.display().to_string(), Cause::NothingInside, problems_before));
-        }
-    }
-    reader.recover_thread_files();
-    Ok(reader.finish())
+        reader.recover_thread_files();
+        Ok(())
+    })
 }
 
 /// Reads one input that is already in memory. It opens no file, not even those that a killed JVM's log names.
 pub fn read_bytes(name: &str, bytes: &[u8], options: &Options) -> Result<Recording, Error> {
-    let mut reader = Reader::new(options);
-    input::unpack_bytes(name, bytes, &mut reader).map_err(|cause| reader.explain(name.to_owned(), cause, 0))?;
-    Ok(reader.finish())
+    record(options, |reader| {
+        input::unpack_bytes(name, bytes, reader).map_err(|cause| reader.explain(name.to_owned(), cause, 0))
+    })
 }
 
-struct Reader<'o> {
-    options: &'o Options,
-    names: Mutex<Names>,
+fn record(options: &Options, read: impl FnOnce(&mut Reader<'_>) -> Result<(), Error>) -> Result<Recording, Error> {
+    let names = Mutex::default();
+    let mut reader = Reader {
+        options,
+        names: &names,
+        builder: RunBuilder::default(),
+        text_logs: TextLogs::new(&names),
+        opened: HashSet::new(),
+        folder: None,
+        unfinished: Vec::new(),
+        pids: HashMap::new(),
+        broken_off: Vec::new(),
+        problems: Vec::new(),
+    };
+    read(&mut reader)?;
+    let runs = reader.finish();
+    Ok(Recording { names: names.into_inner().unwrap_or_else(PoisonError::into_inner), runs })
+}
+
+struct Reader<'r> {
+    options: &'r Options,
+    names: &'r Mutex<Names>,
     builder: RunBuilder,
+    text_logs: TextLogs<'r>,
     opened: HashSet<PathBuf>,
     /// The folder of the file being read.
     folder: Option<PathBuf>,
     /// Compile logs whose tasks may still be in the compiler threads' files, each with its folder.
     unfinished: Vec<(Unfinished, Option<PathBuf>)>,
+    /// By the name of a file, from manifests.
+    pids: HashMap<PathBuf, u32>,
+    broken_off: Vec<(String, io::Error)>,
     /// Members of folders and archives that may be logs, but could not be read.
     problems: Vec<Error>,
 }
 
-impl<'o> Reader<'o> {
-    fn new(options: &'o Options) -> Reader<'o> {
-        Reader {
-            options,
-            names: Mutex::default(),
-            builder: RunBuilder::default(),
-            opened: HashSet::new(),
-            folder: None,
-            unfinished: Vec::new(),
-            problems: Vec::new(),
-        }
-    }
-
+impl Reader<'_> {
     fn input(&mut self, input: &Input) -> Result<(), Cause> {
         let identity = input.path.canonicalize().unwrap_or_else(|_| input.path.clone());
         if self.opened.contains(&identity) {
@@ -102,33 +122,61 @@ impl<'o> Reader<'o> {
         }
     }
 
-    fn finish(self) -> Recording {
-        let mut runs: Vec<Run> = jitlens_model::merge(self.builder.into_runs());
+    fn manifest(&mut self, name: &str, text: impl Read) -> Result<(), Cause> {
+        let manifest: Manifest =
+            serde_json::from_reader(io::BufReader::new(text.take(MOST_MANIFEST_BYTES))).map_err(io::Error::from)?;
+        if manifest.jitlens_recording > Manifest::VERSION {
+            return Err(Cause::Unsupported("a recording made by a newer jitlens"));
+        }
+        self.pids.extend(manifest.files.into_iter().map(|file| (Path::new(name).with_file_name(file.name), file.pid)));
+        Err(Cause::Manifest)
+    }
+
+    fn finish(self) -> Vec<Run> {
+        let mut parts = self.builder.into_runs();
+        parts.extend(self.text_logs.into_runs(|name| self.pids.get(Path::new(name)).copied()));
+        for (name, error) in &self.broken_off {
+            let is_within = |source: &str| Path::new(source).starts_with(name);
+            if let Some(run) = parts.iter_mut().rfind(|run| run.sources.iter().any(|source| is_within(&source.name))) {
+                run.notes.push(format!("{name}: reading stopped early ({error}); what came before was used."));
+                run.sources.iter_mut().for_each(|source| source.damaged = true);
+            }
+        }
+        let mut runs = jitlens_model::merge(parts);
         for run in &mut runs {
             compile_log::judge_coverage(run);
             run.notes.extend(self.problems.iter().map(|problem| format!("Left out {problem}.")));
         }
-        Recording { names: self.names.into_inner().unwrap_or_else(PoisonError::into_inner), runs }
+        runs
     }
 }
 
 impl Visitor for Reader<'_> {
     fn stream(&mut self, name: &str, stream: &mut Stream<'_>) -> Result<(), Cause> {
         let mut text = Stream::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream));
-        // Nearly every log shows itself at once, and then no more than that is copied.
-        if [4096, HEAD_BYTES].into_iter().any(|length| compile_log::is_compile_log(text.head(length))) {
-            let unfinished = compile_log::read(name, &mut text, &self.names, self.options, &mut self.builder)?;
-            self.unfinished.extend(unfinished.into_iter().map(|log| (log, self.folder.clone())));
-            return Ok(());
+        let head = text.head(FIRST_BYTES);
+        if Manifest::is_manifest(head) {
+            return self.manifest(name, text);
+        } else if scan::contains(head, b"<verbosegc") {
+            return Err(Cause::Unsupported("a GC log of OpenJ9 or IBM J9, not of HotSpot"));
+        } else if head.len() < FIRST_BYTES && head.trim_ascii().is_empty() {
+            return Err(Cause::Empty);
         }
-        Err(if text.head(0).trim_ascii().is_empty() { Cause::Empty } else { Cause::Unknown })
+        // Text has NULs only at its start, where logrotate leaves them.
+        let is_binary = head.iter().skip_while(|&&byte| byte == 0).any(|&byte| byte == 0);
+        if [FIRST_BYTES, HEAD_BYTES].into_iter().any(|length| compile_log::is_compile_log(text.head(length))) {
+            let unfinished = compile_log::read(name, &mut text, self.names, self.options, &mut self.builder)?;
+            self.unfinished.extend(unfinished.into_iter().map(|log| (log, self.folder.clone())));
+            Ok(())
+        } else if is_binary {
+            Err(Cause::Unknown)
+        } else {
+            self.text_logs.read(name, &mut text, self.options)
+        }
     }
 
     fn broke_off(&mut self, name: &str, error: io::Error) {
-        if let Some(run) = self.builder.runs().last_mut() {
-            run.notes.push(format!("{name}: reading stopped early ({error}); what came before was used."));
-            run.sources.iter_mut().for_each(|source| source.damaged = true);
-        }
+        self.broken_off.push((name.to_owned(), error));
     }
 
     fn member(&mut self, name: &str, result: Result<(), Cause>) -> bool {

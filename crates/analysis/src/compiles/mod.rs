@@ -100,7 +100,7 @@ pub fn compiles<'a>(scope: &Scope<'a>, query: &Query) -> Answer<'a, Compiles<'a>
     if query.phases {
         notes.extend(totals::note_on_missing_phases(&selected));
     }
-    let known = scope.run.compilations.known().is_some();
+    let known = scope.knows_compilations();
     let view = Compiles {
         matched: known.then_some(matched),
         compilations: known.then(|| selected.into_iter().map(|row| builder.compile(row)).collect()),

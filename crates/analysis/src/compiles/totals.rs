@@ -54,7 +54,7 @@ pub fn totals<'a>(scope: &Scope<'a>, filter: &Filter) -> Answer<'a, Totals<'a>> 
     let compilers = by_compiler.into_iter().map(|(compiler, rows)| compiler_total(scope, compiler, &rows));
     let mut notes = scope.jit_notes(filter.method.as_ref());
     notes.extend(note_on_missing_phases(&selected));
-    scope.answer(Totals { compilers: scope.run.compilations.known().map(|_| compilers.collect()) }, notes)
+    scope.answer(Totals { compilers: scope.knows_compilations().then(|| compilers.collect()) }, notes)
 }
 
 fn compiler_total<'a>(scope: &Scope<'a>, compiler: Option<Compiler>, rows: &[&Compilation]) -> CompilerTotal<'a> {

@@ -74,7 +74,7 @@ pub struct CodeCache {
 
 pub(super) fn jit<'a>(scope: &Scope<'a>) -> Option<Jit<'a>> {
     let run = scope.run;
-    run.compilations.known()?;
+    scope.knows_compilations().then_some(())?;
     let attempts: Vec<&Compilation> = scope.compilations().filter(|row| row.is_attempt()).collect();
     let compiled = || attempts.iter().filter(|row| row.is_compiled());
     let failed = || attempts.iter().filter(|row| !row.is_compiled());

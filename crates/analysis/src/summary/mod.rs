@@ -11,15 +11,27 @@ pub use deopts::{Invalidated, TrapSite};
 pub use inlining::TopTierInlining;
 pub use jit::{CodeCache, Jit, Slow, Tier};
 
-use crate::{Answer, Scope};
+use crate::{Answer, Scope, gc};
 
 #[derive(Debug, Serialize)]
 pub struct Summary<'a> {
     pub jit: Option<Jit<'a>>,
+    pub gc: Option<gc::Totals<'a>>,
+    pub safepoints: Option<gc::Safepoints<'a>>,
     #[serde(skip)]
     pub clock_step: Option<Nanos>,
+    /// What would record this JVM's collections and safepoints.
+    #[serde(skip)]
+    pub gc_flags: &'static str,
 }
 
 pub fn summary<'a>(scope: &Scope<'a>) -> Answer<'a, Summary<'a>> {
-    scope.answer(Summary { jit: jit::jit(scope), clock_step: scope.run.compile_clock_step() }, scope.jit_notes(None))
+    let view = Summary {
+        jit: jit::jit(scope),
+        gc: gc::totals(scope),
+        safepoints: gc::safepoints(scope),
+        clock_step: scope.run.compile_clock_step(),
+        gc_flags: gc::flags_for(scope),
+    };
+    scope.answer(view, [scope.run.jit_gaps.clone(), gc::notes(scope, false)].concat())
 }

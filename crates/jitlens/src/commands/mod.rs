@@ -1,6 +1,7 @@
 //! A file for each command: its options, and which view it prints.
 
 mod compiles;
+mod gc;
 mod methods;
 mod run;
 mod summary;
@@ -9,12 +10,14 @@ mod summary;
 pub enum Command {
     /// Run a command, record every JVM that it starts, and print the summary
     Run(run::Run),
-    /// One screen: what the JIT did, and what it cost
+    /// One screen: what the JIT and the collector did, and what it cost
     Summary(summary::Summary),
     /// Each compilation; on request with its inlining tree, traps and phases
     Compiles(compiles::Compiles),
     /// Methods ranked: slowest and fastest to compile, largest, most recompiled, failed
     Methods(methods::Methods),
+    /// Pauses, allocation, the heap over time, concurrent work and safepoints
+    Gc(gc::Gc),
 }
 
 impl Command {
@@ -24,6 +27,7 @@ impl Command {
             Command::Summary(command) => command.execute(),
             Command::Compiles(command) => command.execute(),
             Command::Methods(command) => command.execute(),
+            Command::Gc(command) => command.execute(),
         }
     }
 }

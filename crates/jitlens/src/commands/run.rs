@@ -53,7 +53,7 @@ impl Run {
 
 fn report(printer: Printer, folder: &Folder) -> Result<()> {
     let paths = [folder.path().to_owned()];
-    let scopes = Selection::default().scopes(inputs::read(&paths, Default::default())?)?;
+    let scopes = Selection::default().scopes(inputs::read(&paths, super::summary::options())?)?;
     let runs: Vec<_> = scopes.iter().map(summary::summary).collect();
     Ok(super::summary::print(printer, &runs, &paths)?)
 }

@@ -16,7 +16,7 @@ pub struct Summary {
 
 impl Summary {
     pub fn execute(self) -> anyhow::Result<()> {
-        let runs = self.inputs.answer(Options::default(), summary::summary)?;
+        let runs = self.inputs.answer(options(), summary::summary)?;
         Ok(print(self.inputs.printer(), &runs, &self.inputs.paths)?)
     }
 }
@@ -27,4 +27,8 @@ pub fn print(printer: Printer, runs: &[Answer<'_, summary::Summary<'_>>], paths:
         |page| text::summary(page, runs, inputs::to_type(paths).as_deref()),
         |out| csv::figures(out, runs),
     )
+}
+
+pub fn options() -> Options {
+    Options { gc_phases: false, ..Options::default() }
 }

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 
 use jitlens_analysis::Answer;
 use jitlens_analysis::compiles::{Compile, CompilerTotal, Compiles, PhaseTotal, Totals};
+use jitlens_analysis::gc::Collections;
 use jitlens_analysis::methods::{MethodRow, Methods, Ranking};
 use jitlens_model::MethodName;
 use serde::Serialize;
@@ -31,6 +32,10 @@ fn by_run<'v, V, R: Serialize + Default + 'v>(
 
 pub fn compiles(out: impl Write, runs: &[Answer<'_, Compiles<'_>>]) -> io::Result<()> {
     by_run(out, runs, |view| view.compilations.iter().flatten().map(|compile| &compile.row).collect())
+}
+
+pub fn collections(out: impl Write, runs: &[Answer<'_, Collections<'_>>]) -> io::Result<()> {
+    by_run(out, runs, |view| view.collections.iter().flatten().collect())
 }
 
 /// A row for each call, phase or trap of each compilation, as `part` chooses.

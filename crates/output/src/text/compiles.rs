@@ -22,9 +22,7 @@ pub fn compiles(page: &mut Page<'_>, runs: &[Answer<'_, Compiles<'_>>], counts: 
             page.put(FAINT, "start ms      id       tier      time     native  method").end();
         }
         compiles.iter().for_each(|compile| lines.compile(page, compile));
-        if let Some(more @ 1..) = view.matched.map(|matched| matched - compiles.len()) {
-            page.put(FAINT, format_args!("and {} more", count(more))).end();
-        }
+        page.rest(view.matched, compiles.len());
     };
     match runs {
         // A heading would differ from run to run.
@@ -67,7 +65,7 @@ impl Lines {
     }
 
     fn indent<'p, 'w>(&self, page: &'p mut Page<'w>, depth: u32) -> &'p mut Page<'w> {
-        page.spaces(if self.stable { 10 } else { 28 } + 2 * depth as usize)
+        page.spaces(if self.stable { 10 } else { 19 } + 2 * depth as usize)
     }
 
     fn head(&self, page: &mut Page<'_>, row: &CompileRow<'_>) {

@@ -29,9 +29,9 @@ fn heading<V>(page: &mut Page<'_>, answer: &Answer<'_, V>, numbered: bool) {
     page.put(STRONG, jvm.program.or(jvm.sources.first().copied()).unwrap_or("JVM"));
     let facts = [
         jdk(jvm),
-        jvm.collector.map(str::to_owned),
+        jvm.collector.map(|collector| collector.name().to_owned()),
         jvm.pid.map(|pid| format!("pid {pid}")),
-        jvm.uptime_ms.map(|last| format!("up {}", duration(last.0))),
+        jvm.uptime_ms.map(|last| format!("{} {}", if jvm.exited { "ran" } else { "logged until" }, duration(last.0))),
         answer.window.since.map(|since| format!("since {}", uptime(since))),
         answer.window.until.map(|until| format!("until {}", uptime(until))),
     ];

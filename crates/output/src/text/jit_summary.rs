@@ -4,7 +4,7 @@ use jitlens_analysis::summary::{CodeCache, Invalidated, Jit, Tier, TopTierInlini
 use jitlens_model::{Compiler, Nanos};
 
 use super::page::{Maybe, Page, STRONG, TITLE};
-use super::summary::fact;
+use super::summary::facts;
 use super::table::table;
 use super::units::{bytes, count, counted, duration, leading, measured, percent, short, size, uptime};
 
@@ -25,7 +25,7 @@ pub fn jit(page: &mut Page<'_>, jit: &Jit<'_>, step: Option<Nanos>) {
         table(page, headings, jit.tiers.iter().map(|tier| tier_row(tier, step)));
         page.end();
     }
-    let facts = [
+    let lines = [
         ("Failed", (!jit.failure_reasons.is_empty()).then(|| leading(&jit.failure_reasons, 3))),
         ("Warm-up", warm_up(jit)),
         ("Inlining", jit.inlining.as_ref().map(inlining)),
@@ -34,9 +34,7 @@ pub fn jit(page: &mut Page<'_>, jit: &Jit<'_>, step: Option<Nanos>) {
         ("Discarded", jit.invalidated.as_ref().filter(|invalidated| invalidated.total > 0).map(discarded)),
         ("Code cache", jit.code_cache.as_ref().map(code_cache)),
     ];
-    for (label, text) in facts {
-        text.inspect(|text| fact(page, label, text));
-    }
+    facts(page, lines);
     if !jit.slowest.is_empty() {
         let rows = jit.slowest.iter().map(|slow| {
             let method = format!("{}{}", short(slow.method), if slow.osr { " (OSR)" } else { "" });

@@ -11,25 +11,33 @@ pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
 pub const TITLE: Style = AnsiColor::Cyan.on_default().bold();
+pub const ACCENT: Style = AnsiColor::Cyan.on_default();
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const WARNING: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 
-/// Prose is wrapped at this column.
-pub const WIDTH: usize = 100;
+/// Prose is wrapped at this column, or at the edge of a narrower terminal.
+const WIDTH: usize = 100;
 
 /// Writes styled text, with whatever could steer a terminal made visible. After an error it writes nothing more, and
 /// [`Page::finish`] gives the error.
 pub struct Page<'w> {
     out: &'w mut dyn Write,
     colour: bool,
+    width: usize,
     pending: String,
     result: io::Result<()>,
 }
 
 impl<'w> Page<'w> {
-    pub fn new(out: &'w mut dyn Write, colour: bool) -> Page<'w> {
-        Page { out, colour, pending: String::new(), result: Ok(()) }
+    pub fn new(out: &'w mut dyn Write, colour: bool, terminal_width: Option<usize>) -> Page<'w> {
+        Page {
+            out,
+            colour,
+            width: terminal_width.map_or(WIDTH, |width| width.min(WIDTH)),
+            pending: String::new(),
+            result: Ok(()),
+        }
     }
 
     pub fn finish(mut self) -> io::Result<()> {
@@ -72,12 +80,23 @@ impl<'w> Page<'w> {
         self
     }
 
+    pub(super) fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Ends a list that may have been cut to its top.
+    pub(super) fn rest(&mut self, matched: Option<usize>, shown: usize) {
+        if let Some(more @ 1..) = matched.map(|matched| matched - shown) {
+            self.put(FAINT, format_args!("and {} more", super::units::count(more))).end();
+        }
+    }
+
     /// Wrapped text behind a label that takes `indent` columns.
     pub(super) fn paragraph(&mut self, style: Style, label: &str, indent: usize, text: &str) {
         self.put(style, label).spaces(indent.saturating_sub(label.width()));
         let mut column = indent;
         for word in text.split(' ') {
-            if column > indent && column + word.width() > WIDTH {
+            if column > indent && column + word.width() > self.width {
                 self.end().spaces(indent);
                 column = indent;
             }

@@ -1,24 +1,46 @@
 //! One screen on each run.
 
-use jitlens_analysis::Answer;
 use jitlens_analysis::summary::Summary;
+use jitlens_analysis::{Answer, COMPILE_LOG_FLAGS};
 
 use super::heading::each_run;
-use super::jit_summary;
 use super::page::{FAINT, Page, TITLE};
+use super::{gc_summary, jit_summary};
 
 /// `inputs` is what to type to ask about the same inputs again, if they can be read again.
 pub fn summary(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>], inputs: Option<&str>) {
     each_run(page, runs, |page, answer| {
-        if let Some(jit) = &answer.view.jit {
-            jit_summary::jit(page, jit, answer.view.clock_step);
+        let Summary { jit, gc, safepoints, clock_step, gc_flags } = &answer.view;
+        let absent = |page: &mut Page<'_>, topic: &str, flags: &str| {
+            if answer.window.is_whole() {
+                page.end().put(TITLE, topic).put(FAINT, format_args!("  not recorded; use {flags}")).end();
+            }
+        };
+        gc_summary::longest_stop(page, gc.as_ref(), safepoints.as_ref(), gc_flags);
+        match gc {
+            Some(gc) => gc_summary::gc(page, gc, safepoints.as_ref()),
+            None => facts(page, [("Safepoints", safepoints.as_ref().map(gc_summary::all_stops))]),
+        }
+        match jit {
+            Some(jit) => jit_summary::jit(page, jit, *clock_step),
+            None => absent(page, "JIT", COMPILE_LOG_FLAGS),
+        }
+        if gc.is_none() && jit.is_some() {
+            absent(page, "GC", gc_flags);
         }
     });
-    let Some(inputs) = inputs else { return };
-    let any_compiled = runs.iter().any(|answer| answer.view.jit.as_ref().is_some_and(|jit| jit.compiled > 0));
+    inputs.inspect(|inputs| next_steps(page, runs, inputs));
+}
+
+fn next_steps(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>], inputs: &str) {
+    let compiled = runs.iter().any(|answer| answer.view.jit.as_ref().is_some_and(|jit| jit.compiled > 0));
+    let collected = runs
+        .iter()
+        .any(|answer| answer.view.gc.as_ref().is_some_and(|gc| gc.memory.heap.is_some() || gc.pauses.pauses > Some(0)));
     let steps = [
-        (any_compiled, "methods", "", "slowest, largest and most recompiled"),
-        (any_compiled, "compiles", " --method NAME --inlining --traps", "what became of one method"),
+        (collected, "gc", "", "pauses by cause, the heap over time"),
+        (compiled, "methods", "", "slowest, largest, most recompiled"),
+        (compiled, "compiles", " --method NAME -i --traps", "what became of one method"),
     ];
     let commands: Vec<_> = steps
         .iter()
@@ -29,12 +51,19 @@ pub fn summary(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>], inputs: Op
         page.end().put(TITLE, "Next").end();
     }
     let width = commands.iter().map(|(command, _)| command.chars().count()).max().unwrap_or(0);
+    let comments_fit = commands.iter().all(|(_, what)| width + what.len() + 6 <= page.width());
     for (command, what) in commands {
-        page.text(format_args!("  {command:width$}  ")).put(FAINT, format_args!("# {what}")).end();
+        page.text(format_args!("  {command:width$}"));
+        if comments_fit {
+            page.put(FAINT, format_args!("  # {what}"));
+        }
+        page.end();
     }
 }
 
-/// A labelled line within a section.
-pub(super) fn fact(page: &mut Page<'_>, label: &str, text: &str) {
-    page.paragraph(FAINT, &format!("  {label}"), 15, text);
+/// Labelled lines within a section. One without text is left out.
+pub(super) fn facts<const N: usize>(page: &mut Page<'_>, facts: [(&str, Option<String>); N]) {
+    for (label, text) in facts {
+        text.inspect(|text| page.paragraph(FAINT, &format!("  {label}"), 14, text));
+    }
 }

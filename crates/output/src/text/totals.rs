@@ -6,7 +6,7 @@ use jitlens_model::Compiler;
 
 use super::heading::each_run;
 use super::page::{Page, TITLE};
-use super::summary::fact;
+use super::summary::facts;
 use super::table::table;
 use super::units::{bytes, count, counted, duration, percent};
 
@@ -23,12 +23,15 @@ fn compiler(page: &mut Page<'_>, total: &CompilerTotal<'_>) {
         (counted(total.compiled, "compilation"), count(total.failed), duration(total.time_ms));
     page.text(format_args!("  {compiled}, {failed} failed, {time}")).end();
     let [bytecode, inlined, native] = [total.bytecode_bytes, total.inlined_bytes, total.native_bytes].map(bytes);
-    fact(page, "Size", &format!("{bytecode} of bytecode and {inlined} inlined became {native} of native code"));
-    if !total.regalloc.is_empty() {
-        let counts: Vec<String> =
-            total.regalloc.iter().map(|row| format!("{} ({})", row.attempts, count(row.compilations))).collect();
-        fact(page, "Regalloc", &format!("attempts (compilations): {}", counts.join(", ")));
-    }
+    let attempts: Vec<String> =
+        total.regalloc.iter().map(|row| format!("{} ({})", row.attempts, count(row.compilations))).collect();
+    facts(
+        page,
+        [
+            ("Size", Some(format!("{bytecode} of bytecode and {inlined} inlined became {native} of native code"))),
+            ("Regalloc", (!attempts.is_empty()).then(|| format!("attempts (compilations): {}", attempts.join(", ")))),
+        ],
+    );
     if !total.phases.is_empty() {
         let rows = total.phases.iter().map(|phase| {
             let name = format!("{}{}", "  ".repeat(phase.depth.unwrap_or(0).into()), phase.phase.unwrap_or_default());

@@ -70,6 +70,19 @@ pub fn bytes(value: impl Into<Option<u64>>) -> String {
     })
 }
 
+pub fn signed_bytes(value: Option<i64>) -> String {
+    shown(value, |value: i64| format!("{}{}", if value < 0 { "-" } else { "" }, bytes(value.unsigned_abs())))
+}
+
+/// A slow rate is given by the minute or the hour.
+pub fn rate(bytes_per_second: f64) -> String {
+    let per = [(1., "s"), (60., "min")]
+        .into_iter()
+        .find(|(seconds, _)| bytes_per_second * seconds >= 100_000. || bytes_per_second == 0.);
+    let (seconds, unit) = per.unwrap_or((3600., "h"));
+    format!("{}/{unit}", bytes((bytes_per_second * seconds) as u64))
+}
+
 pub fn size(value: Option<u32>) -> String {
     bytes(value.map(u64::from))
 }

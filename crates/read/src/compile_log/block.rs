@@ -54,8 +54,8 @@ impl BlockParser for Parser<'_> {
             reader: TaskReader::default(),
             in_trap: false,
         };
-        scan::after_each(text, b'<', |offset, text| {
-            if let Some((tag, rest)) = tag::classify(text) {
+        scan::split(text, b'<', |offset, text| {
+            if let Some((tag, rest)) = tag::classify(text).filter(|_| offset > 0) {
                 block.tag(tag, Attributes(rest), offset);
             }
         });

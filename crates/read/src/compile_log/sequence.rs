@@ -134,13 +134,14 @@ impl<'s> Sequence<'s> {
             accept(Event::Note(format!("{}: the start of the log is missing.", self.name)));
         }
         log.damage.note(self.name, "torn record").into_iter().map(Event::Note).for_each(&mut accept);
-        accept(Event::End(Source {
+        accept(Event::Source(Source {
             name: self.name.to_owned(),
             kind: if is_main { SourceKind::CompileLog } else { SourceKind::CompilerThreadLog },
             span: log.span,
             ends_early: is_main && !log.done,
             damaged: lost_start || log.damage.any(),
         }));
+        accept(Event::End);
         if let Some(pid) = log.pid.filter(|_| is_main && !log.done) {
             self.unfinished.push(Unfinished { pid, announced: log.thread_files });
         }

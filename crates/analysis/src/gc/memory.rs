@@ -1,0 +1,206 @@
+//! How fast the program allocated and promoted, and how much stayed in the heap.
+
+use jitlens_model::{Collector, CycleKind, HeapChange, Nanos, Pause, PauseKind, Pool, Uptime};
+use serde::Serialize;
+
+use super::Events;
+
+/// A chart has room for this many.
+const POINTS: usize = 72;
+
+#[derive(Debug, Serialize)]
+pub struct Memory {
+    /// Up to the last collection: what came after it is not logged.
+    pub allocated_bytes: Option<u64>,
+    pub allocation_bytes_per_s: Option<f64>,
+    /// By young collections.
+    pub promoted_bytes: Option<u64>,
+    pub promotion_bytes_per_s: Option<f64>,
+    pub heap: Option<Heap>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Heap {
+    pub first_after_bytes: u64,
+    pub last_after_bytes: u64,
+    pub max_after_bytes: u64,
+    pub max_before_bytes: u64,
+    pub max_capacity_bytes: Option<u64>,
+    /// The slope of a straight line through the heap after collection.
+    pub trend_bytes_per_s: Option<f64>,
+    /// Whether that line goes through the collections that reached the old generation. If there were too few of them it
+    /// goes through all, and then dead objects that wait in the old generation count as growth.
+    pub trend_is_of_old_collections: bool,
+}
+
+/// The most that was in use before and after the collections of one stretch of time. Without any it is unknown.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct HeapPoint {
+    pub at_ms: Option<Uptime>,
+    pub before_bytes: Option<u64>,
+    pub after_bytes: Option<u64>,
+}
+
+/// The heap at the end of a collection.
+#[derive(Clone, Copy)]
+struct Sample<'a> {
+    at: Option<Uptime>,
+    heap: HeapChange,
+    freed: Option<u64>,
+    reached_old: bool,
+    pause: Option<&'a Pause>,
+}
+
+/// With `steps`, also the pauses of cycles, which may free memory but leave the young generation as full as it is.
+fn samples<'a>(events: &Events<'a>, steps: bool) -> Vec<Sample<'a>> {
+    let of_pauses = events.pauses.iter().filter(|pause| steps || pause.kind.is_collection()).filter_map(|&pause| {
+        let (heap, reached_old) = (pause.heap?, matches!(pause.kind, PauseKind::Mixed | PauseKind::Full));
+        Some(Sample {
+            at: pause.end(),
+            heap,
+            freed: Some(heap.before.saturating_sub(heap.after)),
+            reached_old,
+            pause: Some(pause),
+        })
+    });
+    let of_cycles = events.cycles.iter().filter_map(|cycle| {
+        let at = cycle.start.map(|start| start + cycle.duration.unwrap_or_default());
+        Some(Sample {
+            at,
+            heap: cycle.heap?,
+            freed: cycle.freed_bytes,
+            reached_old: cycle.kind != CycleKind::Minor,
+            pause: None,
+        })
+    });
+    let mut samples: Vec<_> = of_pauses.chain(of_cycles).collect();
+    if samples.iter().any(|sample| sample.pause.is_none()) {
+        samples.sort_by_key(|sample| sample.at);
+    }
+    samples
+}
+
+pub(super) fn memory(events: &Events<'_>) -> Memory {
+    let all = samples(events, true);
+    let (mut allocated, mut time) = (None::<u64>, None::<Nanos>);
+    // Nothing is known of what was allocated while the log has a gap.
+    let stretch = |sample: &Sample<'_>| events.covered.partition_point(|&(from, _)| Some(from) <= sample.at);
+    for samples in all.chunk_by(|a, b| stretch(a) == stretch(b)) {
+        let from_start = stretch(&samples[0]) == 1
+            && events.covered[0].0 == Uptime::default()
+            && !events.scope.run.clock_starts_late;
+        if let Some((bytes, since)) = allocation(samples, from_start) {
+            allocated = Some(allocated.unwrap_or(0).saturating_add(bytes));
+            let length = samples[samples.len() - 1].at.zip(since).map(|(end, start)| end - start);
+            time = length.map(|length| time.unwrap_or_default() + length);
+        }
+    }
+    let rate =
+        |bytes: Option<u64>, time: Option<Nanos>| Some(bytes? as f64 / time.filter(|time| time.0 > 0)?.seconds());
+    let promoted = promotion(events);
+    Memory {
+        allocated_bytes: allocated,
+        allocation_bytes_per_s: rate(allocated, time),
+        promoted_bytes: promoted,
+        promotion_bytes_per_s: rate(promoted, events.covered_time()),
+        heap: heap(&all),
+    }
+}
+
+/// The bytes allocated in an unbroken run of samples, and since when.
+fn allocation(samples: &[Sample<'_>], from_start: bool) -> Option<(u64, Option<Uptime>)> {
+    let (first, last) = (samples.first()?, samples.last()?);
+    let (counted, base, since) = if from_start {
+        (samples, 0, Some(Uptime::default()))
+    } else {
+        (samples.get(1..)?, first.heap.after, first.at)
+    };
+    counted.first()?;
+    if samples.iter().any(|sample| sample.pause.is_none()) {
+        // A concurrent collector frees while the program allocates, and only its own count of that can tell them apart.
+        let freed = counted.iter().try_fold(0u64, |sum, sample| Some(sum.saturating_add(sample.freed?)))?;
+        return Some((freed.saturating_add(last.heap.after).saturating_sub(base), since));
+    }
+    let growth = |pair: &[Sample<'_>]| {
+        // CMS sweeps the old generation between pauses, which must not hide what the young one took in.
+        let within = |pools| Some(pair[1].pause?.used_in(pools)?.0.saturating_sub(pair[0].pause?.used_in(pools)?.1));
+        let shrank = || {
+            pair[1]
+                .pause?
+                .used_in(&[Pool::Old])
+                .zip(pair[0].pause?.used_in(&[Pool::Old]))
+                .filter(|(now, then)| now.0 < then.1)
+        };
+        shrank().and_then(|_| within(Pool::YOUNG)).unwrap_or(pair[1].heap.before.saturating_sub(pair[0].heap.after))
+    };
+    let collections: Vec<Sample<'_>> = samples
+        .iter()
+        .copied()
+        .filter(|sample| sample.pause.is_some_and(|pause| pause.kind.is_collection() || sample.freed > Some(0)))
+        .collect();
+    let at_first = if from_start { collections.first()?.heap.before } else { 0 };
+    Some((collections.windows(2).map(growth).fold(at_first, u64::saturating_add), since))
+}
+
+fn promotion(events: &Events<'_>) -> Option<u64> {
+    let young = events.pauses.iter().filter(|pause| pause.kind == PauseKind::Young && pause.failure.is_none());
+    let by_pauses =
+        young.filter_map(|pause| pause.used_in(&[Pool::Old])).map(|(before, after)| after.saturating_sub(before));
+    let is_z = events.collector() == Some(Collector::GenerationalZ);
+    by_pauses
+        .chain(events.cycles.iter().filter(|_| is_z).filter_map(|cycle| cycle.promoted_bytes))
+        .reduce(u64::saturating_add)
+}
+
+fn heap(all: &[Sample<'_>]) -> Option<Heap> {
+    let after = || all.iter().filter(|sample| sample.pause.is_none_or(|pause| pause.kind.is_collection()));
+    let of_old = after().filter(|sample| sample.reached_old).count() >= 3;
+    let points = after()
+        .filter(|sample| sample.reached_old || !of_old)
+        .filter_map(|sample| Some((sample.at?.0.seconds(), sample.heap.after as f64)));
+    Some(Heap {
+        first_after_bytes: after().next()?.heap.after,
+        last_after_bytes: after().next_back()?.heap.after,
+        max_after_bytes: after().map(|sample| sample.heap.after).max()?,
+        max_before_bytes: all.iter().map(|sample| sample.heap.before).max()?,
+        max_capacity_bytes: all.iter().filter_map(|sample| sample.heap.capacity).max(),
+        trend_bytes_per_s: slope(points),
+        trend_is_of_old_collections: of_old,
+    })
+}
+
+/// By least squares, through at least three points.
+fn slope(points: impl Iterator<Item = (f64, f64)> + Clone) -> Option<f64> {
+    let (count, sum_x, sum_y) =
+        points.clone().fold((0., 0., 0.), |(count, xs, ys), (x, y)| (count + 1., xs + x, ys + y));
+    let centred = points.map(|(x, y)| (x - sum_x / count, y - sum_y / count));
+    let (covariance, variance) =
+        centred.fold((0., 0.), |(covariance, variance), (x, y)| (covariance + x * y, variance + x * x));
+    (count >= 3. && variance > 0.).then(|| covariance / variance)
+}
+
+/// In equal steps of time, or without stamps, of collections.
+pub(super) fn series(events: &Events<'_>) -> Vec<HeapPoint> {
+    let samples = samples(events, false);
+    let span = samples
+        .iter()
+        .filter_map(|sample| sample.at)
+        .map(|at| (at, at))
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        .filter(|(first, last)| first < last);
+    let count = if span.is_some() { POINTS } else { POINTS.min(samples.len()) };
+    let moment = |point: usize| {
+        span.map(|(first, last)| first + Nanos(((last - first).0 as f64 * point as f64 / (count - 1) as f64) as i64))
+    };
+    let mut points: Vec<_> =
+        (0..count).map(|point| HeapPoint { at_ms: moment(point), ..HeapPoint::default() }).collect();
+    for (index, sample) in samples.iter().enumerate() {
+        let by_time = span.zip(sample.at).map(|((first, last), at)| {
+            ((at - first).seconds() / (last - first).seconds() * (count - 1) as f64).round() as usize
+        });
+        let point = &mut points[by_time.unwrap_or(index * count / samples.len()).min(count - 1)];
+        point.before_bytes = point.before_bytes.max(Some(sample.heap.before));
+        point.after_bytes = point.after_bytes.max(Some(sample.heap.after));
+    }
+    points
+}

@@ -1,0 +1,150 @@
+//! What the collector cost: pauses, memory, concurrent work, and the stops that were not its doing.
+
+mod concurrent;
+mod list;
+mod managers;
+mod memory;
+mod pauses;
+mod stops;
+
+use jitlens_model::{Collector, Cycle, Nanos, Pause, Uptime};
+use serde::Serialize;
+
+pub use concurrent::{Concurrent, Stalls};
+pub use list::{Collection, Collections, collections};
+pub use managers::{Manager, PoolTotal};
+pub use memory::{Heap, HeapPoint, Memory};
+pub use pauses::{Bucket, Durations, Failures, LongestPause, PauseTotals, Stretch};
+pub use stops::{LongestStop, Safepoints};
+
+use crate::{Answer, Scope};
+
+pub(crate) const GC_LOG_FLAGS: &str = "-Xlog:gc*,safepoint:file=gc.log";
+pub(crate) const JDK8_GC_LOG_FLAGS: &str = "-Xloggc:gc.log -XX:+PrintGCDetails -XX:+PrintGCApplicationStoppedTime";
+
+/// The figures that the summary has too.
+#[derive(Debug, Serialize)]
+pub struct Totals<'a> {
+    #[serde(flatten)]
+    pub pauses: PauseTotals<'a>,
+    #[serde(flatten)]
+    pub memory: Memory,
+    pub concurrent: Option<Concurrent<'a>>,
+    pub stalls: Option<Stalls<'a>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Details<'a> {
+    #[serde(flatten)]
+    pub totals: Totals<'a>,
+    pub by_kind: Vec<Durations<'a>>,
+    pub by_cause: Vec<Durations<'a>>,
+    pub histogram: Vec<Bucket>,
+    /// Those of full collections have `Full: ` before their names.
+    pub phases: Vec<Durations<'a>>,
+    pub concurrent_phases: Vec<Durations<'a>>,
+    pub managers: Vec<Manager>,
+    pub heap_series: Vec<HeapPoint>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Gc<'a> {
+    pub gc: Option<Details<'a>>,
+    pub safepoints: Option<Safepoints<'a>>,
+    /// What would record this JVM's collections and safepoints.
+    #[serde(skip)]
+    pub flags: &'static str,
+}
+
+/// The collector's events that began within a scope's window.
+pub(crate) struct Events<'a> {
+    scope: Scope<'a>,
+    pauses: Vec<&'a Pause>,
+    cycles: Vec<&'a Cycle>,
+    /// The parts of the window that the inputs cover.
+    covered: Vec<(Uptime, Uptime)>,
+}
+
+impl<'a> Events<'a> {
+    fn of(scope: &Scope<'a>) -> Option<Events<'a>> {
+        let (tables, window) = (&scope.run.gc, scope.window);
+        let clip = |&(from, to): &(Uptime, Uptime)| {
+            Some((window.since.map_or(from, |since| since.max(from)), window.until.map_or(to, |until| until.min(to))))
+                .filter(|(from, to)| from < to)
+        };
+        (tables.knows_collector() && !scope.is_outside()).then(|| Events {
+            scope: *scope,
+            pauses: tables.pauses.iter().filter(|pause| window.contains(pause.start)).collect(),
+            cycles: tables.cycles.iter().filter(|cycle| window.contains(cycle.start)).collect(),
+            covered: tables.covered.iter().filter_map(clip).collect(),
+        })
+    }
+
+    fn covered_time(&self) -> Option<Nanos> {
+        self.covered.iter().map(|&(from, to)| to - from).reduce(|a, b| a + b)
+    }
+
+    fn collector(&self) -> Option<Collector> {
+        self.scope.run.jvm.collector
+    }
+
+    fn totals(&self) -> Totals<'a> {
+        Totals {
+            pauses: pauses::totals(self),
+            memory: memory::memory(self),
+            concurrent: concurrent::concurrent(self),
+            stalls: concurrent::stalls(&self.scope),
+        }
+    }
+}
+
+pub(crate) fn totals<'a>(scope: &Scope<'a>) -> Option<Totals<'a>> {
+    Events::of(scope).map(|events| events.totals())
+}
+
+pub(crate) use stops::safepoints;
+
+pub fn gc<'a>(scope: &Scope<'a>) -> Answer<'a, Gc<'a>> {
+    let details = |events: Events<'a>| Details {
+        totals: events.totals(),
+        by_kind: pauses::by_kind(&events),
+        by_cause: pauses::by_cause(&events),
+        histogram: pauses::histogram(&events),
+        phases: pauses::phases(&events),
+        concurrent_phases: concurrent::phases(scope),
+        managers: managers::managers(&events),
+        heap_series: memory::series(&events),
+    };
+    scope.answer(
+        Gc { gc: Events::of(scope).map(details), safepoints: safepoints(scope), flags: flags_for(scope) },
+        notes(scope, true),
+    )
+}
+
+/// The options that would have recorded everything about this JVM's collector.
+pub(crate) fn flags_for(scope: &Scope<'_>) -> &'static str {
+    if scope.run.jvm.major().is_some_and(|major| major <= 8) { JDK8_GC_LOG_FLAGS } else { GC_LOG_FLAGS }
+}
+
+/// What the inputs cannot tell, and how to record it. `asked` is false where the collector is not the only topic.
+pub(crate) fn notes(scope: &Scope<'_>, asked: bool) -> Vec<String> {
+    let (run, tables, flags) = (scope.run, &scope.run.gc, flags_for(scope));
+    let mut notes = Vec::new();
+    if !tables.knows_collector() {
+        let has_nothing_else = run.compilations.known().is_none();
+        notes.extend(
+            (asked || has_nothing_else).then(|| format!("The inputs have no collections. Record them with {flags}.")),
+        );
+        return notes;
+    }
+    if tables.pauses.known().is_none() {
+        notes.push(format!("The pauses are unknown: ZGC does not log them under plain -Xlog:gc. Use {flags}."));
+    }
+    if tables.covered.is_empty() {
+        let remedy = if flags == GC_LOG_FLAGS { "the `uptime` decorator" } else { "-XX:+PrintGCTimeStamps" };
+        notes.push(format!("The log has no time stamps, so rates and shares of time are unknown. Add {remedy}."));
+    } else if run.clock_starts_late {
+        notes.push("The log has no uptimes, so times count from its first line.".to_owned());
+    }
+    notes
+}

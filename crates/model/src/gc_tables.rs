@@ -1,0 +1,87 @@
+//! A run's tables on the collector and on safepoints.
+
+use crate::{ConcurrentPhase, Cycle, Nanos, Pause, Safepoint, Stall, Table, Uptime};
+
+#[derive(Debug, Default)]
+pub struct GcTables {
+    pub pauses: Table<Pause>,
+    pub cycles: Table<Cycle>,
+    pub concurrent_phases: Table<ConcurrentPhase>,
+    pub stalls: Table<Stall>,
+    pub safepoints: Table<Safepoint>,
+    /// The stretches of time that the sources cover, in order. A lost file of a rotated set leaves a gap.
+    pub covered: Vec<(Uptime, Uptime)>,
+}
+
+impl GcTables {
+    pub fn knows_collector(&self) -> bool {
+        self.pauses.known().is_some() || self.cycles.known().is_some()
+    }
+
+    /// Adds another source's account of the same JVM. Each table keeps the account with more detail, and takes from
+    /// the other only what lies outside the time that this one covers.
+    pub(crate) fn unite(&mut self, mut other: GcTables) {
+        let detail = |tables: &GcTables| {
+            let first = tables.pauses.iter().take(100);
+            (!tables.covered.is_empty(), first.map(|pause| pause.pools.len() + usize::from(pause.cpu.is_some())).max())
+        };
+        if detail(&other) > detail(self) {
+            std::mem::swap(self, &mut other);
+        }
+        let covered = &self.covered;
+        // Stamps are rounded to a millisecond.
+        let slack = Nanos::from_millis(1);
+        let outside = |at: Option<Uptime>| {
+            at.is_some_and(|at| !covered.iter().any(|&(from, to)| from - slack <= at && at <= to + slack))
+        };
+        self.pauses.extend_where(other.pauses, |row| outside(row.start) && outside(row.end()));
+        self.cycles.extend_where(other.cycles, |row| {
+            outside(row.start) && outside(row.start.zip(row.duration).map(|(at, time)| at + time).or(row.start))
+        });
+        self.concurrent_phases
+            .extend_where(other.concurrent_phases, |row| outside(row.start.map(|at| at + row.duration)));
+        self.stalls.extend_where(other.stalls, |row| outside(row.start.map(|at| at + row.duration)));
+        self.safepoints.extend_where(other.safepoints, |row| outside(row.start.map(|at| at + row.duration)));
+        self.covered.extend(other.covered);
+        self.join_covered();
+    }
+
+    /// Moves everything to a clock whose zero is `earlier` than the present one's.
+    pub(crate) fn shift(&mut self, earlier: Nanos) {
+        let shift = |at: &mut Option<Uptime>| *at = at.map(|at| at + earlier);
+        self.pauses.iter_mut().for_each(|row| shift(&mut row.start));
+        self.cycles.iter_mut().for_each(|row| shift(&mut row.start));
+        self.concurrent_phases.iter_mut().for_each(|row| shift(&mut row.start));
+        self.stalls.iter_mut().for_each(|row| shift(&mut row.start));
+        self.safepoints.iter_mut().for_each(|row| shift(&mut row.start));
+        self.covered.iter_mut().for_each(|(from, to)| (*from, *to) = (*from + earlier, *to + earlier));
+    }
+
+    pub(crate) fn settle(&mut self) {
+        // Pauses and safepoints cannot overlap, so where rounded stamps say that a log's are out of order, they lie.
+        fn sort_if_needed<T>(rows: &mut [T], start: impl Fn(&T) -> Option<Uptime>) {
+            let is_late =
+                |pair: &[T]| start(&pair[0]).zip(start(&pair[1])).is_some_and(|(a, b)| a - b > Nanos::from_millis(2));
+            if rows.windows(2).any(is_late) {
+                rows.sort_by_key(start);
+            }
+        }
+        sort_if_needed(&mut self.pauses, |row| row.start);
+        sort_if_needed(&mut self.safepoints, |row| row.start);
+        self.cycles.sort_by_key(|row| (row.start, row.gc_id));
+        self.concurrent_phases.sort_by_key(|row| row.start);
+        self.stalls.sort_by_key(|row| row.start);
+        self.join_covered();
+    }
+
+    fn join_covered(&mut self) {
+        self.covered.sort();
+        self.covered.dedup_by(|later, earlier| {
+            let touches = later.0 <= earlier.1;
+            if touches {
+                earlier.1 = earlier.1.max(later.1);
+            }
+            touches
+        });
+    }
+}

@@ -1,0 +1,49 @@
+//! Small charts of block characters.
+
+use jitlens_analysis::gc::{Bucket, HeapPoint};
+
+use super::page::{ACCENT, FAINT, Page};
+use super::units::{bytes, count, duration, uptime};
+
+pub fn histogram(page: &mut Page<'_>, buckets: &[Bucket]) {
+    const WIDTH: usize = 50;
+    let most = buckets.iter().map(|bucket| bucket.count).max().unwrap_or(0).max(1);
+    for bucket in buckets {
+        // The rare long pause is the one that matters, so it always shows.
+        let bar = "█".repeat((bucket.count * WIDTH).div_ceil(most));
+        page.text(format_args!("  {:>12} {:>9} ", format!("< {}", duration(bucket.under_ms)), count(bucket.count)))
+            .put(ACCENT, bar)
+            .end();
+    }
+}
+
+pub fn heap(page: &mut Page<'_>, points: &[HeapPoint]) {
+    const ROWS: u64 = 8;
+    const EIGHTHS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let top = points.iter().filter_map(|point| point.before_bytes.max(point.after_bytes)).max().unwrap_or(0).max(1);
+    let eighths =
+        |bytes: Option<u64>| (u128::from(bytes.unwrap_or(0)) * u128::from(ROWS * 8)).div_ceil(top.into()) as u64;
+    for row in (0..ROWS).rev() {
+        let label = [(ROWS - 1, top), (ROWS / 2 - 1, top / 2)]
+            .iter()
+            .find(|(at, _)| *at == row)
+            .map(|&(_, level)| bytes(level));
+        page.put(FAINT, format_args!("  {:>9} ┤", label.unwrap_or_default()));
+        for point in points {
+            match (
+                eighths(point.after_bytes).saturating_sub(row * 8).min(8),
+                eighths(point.before_bytes) >= row * 8 + 4,
+            ) {
+                (0..4, true) => page.put(FAINT, '░'),
+                (4..8, true) => page.put(ACCENT, '█'),
+                (filled, _) => page.put(ACCENT, EIGHTHS[filled as usize]),
+            };
+        }
+        page.end();
+    }
+    let ends = points.first().and_then(|first| first.at_ms).zip(points.last().and_then(|last| last.at_ms));
+    let (first, last) =
+        ends.map_or(("first".to_owned(), " last".to_owned()), |(first, last)| (uptime(first), uptime(last)));
+    let width = points.len().saturating_sub(first.len());
+    page.spaces(13).put(FAINT, format_args!("{first}{last:>width$}")).end();
+}

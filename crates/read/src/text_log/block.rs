@@ -1,0 +1,88 @@
+//! Goes through a block line by line, and gives each to the parsers that may know it.
+
+use std::sync::Mutex;
+
+use jitlens_model::Names;
+
+use super::record::{Batch, Record};
+use super::wrapping;
+use crate::blocks::BlockParser;
+use crate::{Options, gc_log, scan};
+
+pub struct Parser<'n> {
+    gc: gc_log::Parser<'n>,
+}
+
+impl<'n> Parser<'n> {
+    pub fn new(names: &'n Mutex<Names>, options: &Options) -> Parser<'n> {
+        Parser { gc: gc_log::Parser::new(names, options.gc_phases) }
+    }
+}
+
+impl BlockParser for Parser<'_> {
+    type Batch = Batch;
+
+    const RECORD: &'static str = "line";
+
+    fn boundary(text: &[u8], searched: usize) -> Option<usize> {
+        // A file that logrotate has truncated under a running JVM starts with NULs, as many as it had bytes.
+        let mut ends = memchr::memrchr2_iter(b'\n', 0, &text[searched..]).map(|at| searched + at);
+        let is_whole = |&end: &usize| {
+            let start = memchr::memrchr2(b'\n', 0, &text[..end]).map_or(0, |at| at + 1);
+            !matches!(wrapping::container_fragment(&text[start..end]), Some((true, _)))
+        };
+        ends.find(is_whole).map(|end| end + 1)
+    }
+
+    fn parse(&mut self, text: &[u8]) -> Batch {
+        let mut block = Block { gc: &mut self.gc, records: Vec::new(), line: 0, stream: None };
+        let mut joined = Vec::new();
+        scan::split(text, b'\n', |_, line| {
+            match wrapping::container_fragment(line) {
+                Some((true, text)) => joined.extend_from_slice(text),
+                Some((false, text)) if !joined.is_empty() => {
+                    joined.extend_from_slice(text);
+                    block.line(&joined);
+                    joined.clear();
+                }
+                fragment => block.line(fragment.map_or(line, |(_, text)| text)),
+            }
+            block.line += 1;
+        });
+        block.line(&joined);
+        Batch { lines: block.line.saturating_sub(1), records: block.records }
+    }
+}
+
+struct Block<'p, 'n> {
+    gc: &'p mut gc_log::Parser<'n>,
+    records: Vec<Record>,
+    line: u64,
+    stream: Option<u64>,
+}
+
+impl Block<'_, '_> {
+    #[inline]
+    fn line(&mut self, line: &[u8]) {
+        let line = line.trim_ascii_end();
+        let mut each_line =
+            |text: &[u8]| text.split(|&byte| byte == b'\n').for_each(|line| self.plain_line(line.trim_ascii_end()));
+        if !wrapping::json_strings(line, &mut each_line) {
+            self.plain_line(line);
+        }
+    }
+
+    #[inline]
+    fn plain_line(&mut self, line: &[u8]) {
+        let before = self.records.len();
+        if self.gc.line(line, &mut self.records).is_none() {
+            self.records.push(Record::Unread(self.line));
+        }
+        if self.records.len() > before {
+            let stream = wrapping::stream(line);
+            if self.stream.replace(stream) != Some(stream) {
+                self.records.insert(before, Record::Stream(stream));
+            }
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Finds the segments that continue each other, by their content alone, and assembles each chain into a run.
+
+use jitlens_model::{Event, Nanos, Run, RunBuilder, Sink, Source, SourceKind};
+
+use super::segment::{Bounds, ID_SLACK, STAMP_SLACK, Segment};
+
+/// The wall clock is set and drifts while uptime is not, so one JVM's lines date its start this far apart.
+const DRIFT: Nanos = Nanos::from_millis(5000);
+
+/// How a segment follows a chain, from the best to the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Joint {
+    Seamless,
+    /// Nothing tells whether lines are missing.
+    Plausible,
+    Gap,
+}
+
+struct Chain<'n> {
+    segments: Vec<(Joint, Segment<'n>)>,
+    /// Of all its segments together.
+    bounds: Bounds,
+}
+
+pub fn runs(mut segments: Vec<Segment<'_>>) -> Vec<Run> {
+    // A file that holds only the tail of one event has no place of its own, and stays behind the file before it.
+    let order = |bounds: &Bounds| (!bounds.has_start, bounds.first.uptime, bounds.first.wall, bounds.ids);
+    segments.sort_by_key(|segment| order(&segment.bounds));
+    segments.sort_by_key(|segment| order(&segment.bounds) == (true, None, None, None));
+    let mut chains: Vec<Chain<'_>> = Vec::new();
+    for segment in segments {
+        let joints = chains.iter().enumerate().filter_map(|(at, chain)| Some((chain.joint(&segment)?, at)));
+        let distance = |at: usize| {
+            segment.bounds.first.uptime.zip(chains[at].bounds.last.uptime).map(|(first, last)| (first - last).abs())
+        };
+        match joints.min_by_key(|&(joint, at)| (joint, distance(at))) {
+            Some((joint, at)) => chains[at].push(joint, segment),
+            None => {
+                chains.push(Chain { segments: Vec::new(), bounds: Bounds::default() });
+                let at = chains.len() - 1;
+                chains[at].push(Joint::Seamless, segment);
+            }
+        }
+    }
+    let headless =
+        chains.iter().filter(|chain| !chain.segments[0].1.bounds.has_start && chain.bounds.last.wall.is_none()).count();
+    let several = chains.len() > 1;
+    let mut runs: Vec<Run> = chains.into_iter().flat_map(Chain::assemble).collect();
+    if several && headless > 0 {
+        let advice = "Some of the GC logs lack their start and have no clock time, so it is unclear whether they are \
+                      of one JVM. They are kept apart; the `time` decorator would tell.";
+        runs.iter_mut().for_each(|run| run.notes.push(advice.to_owned()));
+    }
+    runs
+}
+
+impl<'n> Chain<'n> {
+    fn joint(&self, segment: &Segment<'_>) -> Option<Joint> {
+        let (ours, next) = (&self.bounds, &segment.bounds);
+        fn differ<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
+            a.zip(b).is_some_and(|(a, b)| a != b)
+        }
+        let family = |bounds: &Bounds| bounds.collector.map(|collector| collector.family());
+        let same_start = ours.last.jvm_start().zip(next.first.jvm_start()).map(|(a, b)| (a - b).abs() <= DRIFT);
+        let by_uptime = next.first.uptime.zip(ours.last.uptime).map(|(first, last)| first - last);
+        let wait = by_uptime.or(next.first.wall.zip(ours.last.wall).map(|(first, last)| first - last));
+        // Lines of one moment may be out of order, but not a stretch as long as the segment itself.
+        let length = next.last.uptime.zip(next.first.uptime).map(|(last, first)| last - first);
+        let slack = length.map_or(STAMP_SLACK, |length| Nanos(length.0 / 2).clamp(Nanos::from_millis(2), STAMP_SLACK));
+        if next.has_start
+            || ours.stream != next.stream
+            || differ(ours.pid, next.pid)
+            || differ(family(ours), family(next))
+            || same_start == Some(false)
+            || wait.is_some_and(|wait| wait + slack < Nanos::ZERO)
+        {
+            return None;
+        }
+        let same_file = self.segments.iter().any(|(_, earlier)| earlier.file == segment.file);
+        match ours.ids.map(|(_, _, highest)| highest).zip(next.ids) {
+            Some((highest, (_, lead, _)))
+                if lead.saturating_add(ID_SLACK) < highest
+                    && next.has_events
+                    && next.ids.is_some_and(|ids| ids.2 > lead) =>
+            {
+                None
+            }
+            Some((highest, (first, _, _))) if first <= highest.saturating_add(ID_SLACK) => Some(Joint::Seamless),
+            Some(_) => (same_start.is_some() || same_file).then_some(Joint::Gap),
+            None if next.ids.is_some_and(|(first, ..)| first > ID_SLACK) && self.segments[0].1.bounds.has_start => {
+                (same_start.is_some() || same_file).then_some(Joint::Gap)
+            }
+            None => {
+                (same_start.is_some() || next.rotated || next.ids.is_some() || !next.has_events || ours.ids.is_some())
+                    .then_some(Joint::Plausible)
+            }
+        }
+    }
+
+    fn push(&mut self, joint: Joint, segment: Segment<'n>) {
+        let (ours, next) = (&mut self.bounds, &segment.bounds);
+        if next.last.uptime.is_some() || next.last.wall.is_some() {
+            ours.last = next.last;
+        }
+        ours.ids = [ours.ids, next.ids].into_iter().flatten().max_by_key(|&(_, _, highest)| highest);
+        (ours.stream, ours.pid, ours.collector) =
+            (next.stream, ours.pid.or(next.pid), ours.collector.or(next.collector));
+        self.segments.push((joint, segment));
+    }
+
+    fn assemble(self) -> Vec<Run> {
+        let mut assembler = None;
+        let mut sources: Vec<Source> = Vec::new();
+        let mut notes = Vec::new();
+        for (joint, segment) in self.segments {
+            let assembler = assembler.get_or_insert(segment.assembler);
+            if joint == Joint::Gap {
+                assembler.skip();
+                let resumes = segment.bounds.ids.map_or(0, |(first, ..)| first);
+                notes.push(format!(
+                    "{}: the collections before GC({resumes}) are missing in part. Rates leave that time out.",
+                    segment.file
+                ));
+            }
+            segment.waiting.into_iter().for_each(|record| assembler.take(record));
+            let span = assembler.place(segment.bounds.first).zip(assembler.place(segment.bounds.last));
+            notes.extend(segment.unread.note(&segment.file, "unreadable GC event"));
+            match sources.iter_mut().find(|source| source.name == segment.file) {
+                Some(source) => {
+                    source.span = source.span.into_iter().chain(span).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+                }
+                None => sources.push(Source {
+                    name: segment.file,
+                    kind: SourceKind::TextLog,
+                    span,
+                    ends_early: false,
+                    damaged: segment.unread.any(),
+                }),
+            }
+        }
+        let mut builder: RunBuilder = assembler.map(|assembler| assembler.finish(self.bounds.pid)).unwrap_or_default();
+        notes
+            .into_iter()
+            .map(Event::Note)
+            .chain(sources.into_iter().map(Event::Source))
+            .chain([Event::End])
+            .for_each(|event| builder.accept(event));
+        builder.into_runs()
+    }
+}
