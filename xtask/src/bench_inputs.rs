@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use jitlens_lab::{Jdk, install, log_compilation, repository, stdout};
+use jitlens_lab::{Jdk, docker_json, install, log_compilation, repository, stdout};
 
 pub struct Input {
     pub name: &'static str,
@@ -28,6 +28,41 @@ pub const INPUTS: &[Input] = &[
     },
     Input { name: "compile-log-8", bar: None, views: &[], least_bytes: 0, make: |f, n| javac_log(8, f, n) },
     Input { name: "compile-log-small", bar: None, views: &[], least_bytes: 900_000, make: small_log },
+    Input {
+        name: "gc-log",
+        bar: Some(0.82),
+        views: &["gc", "gc --list"],
+        least_bytes: 50_000_000,
+        make: |f, n| gc_log(25, "-XX:+UseG1GC -Xmn2m", "40000", f, n),
+    },
+    Input {
+        name: "gc-log-8",
+        bar: Some(1.64),
+        views: &[],
+        least_bytes: 0,
+        make: |f, n| gc_log(8, "-XX:+UseG1GC -Xmn2m", "25000", f, n),
+    },
+    Input {
+        name: "gc-log-zgc",
+        bar: Some(1.64),
+        views: &[],
+        least_bytes: 0,
+        make: |f, n| gc_log(25, "-XX:+UseZGC", "60000", f, n),
+    },
+    Input {
+        name: "gc-log-kubernetes",
+        bar: Some(1.64),
+        views: &[],
+        least_bytes: 0,
+        make: |f, n| wrapped(f, n, |line| format!("2027-01-02T10:00:00.123456789Z stdout F {line}\n")),
+    },
+    Input {
+        name: "gc-log-docker",
+        bar: Some(1.64),
+        views: &[],
+        least_bytes: 0,
+        make: |f, n| wrapped(f, n, docker_json),
+    },
 ];
 
 impl Input {
@@ -49,6 +84,18 @@ impl Input {
 fn small_log(folder: &Path, file: &str) -> Result<()> {
     stdout(install(8)?.java(folder).args(log_compilation(file)).args(["-Xbatch", "-XX:+PrintInlining", "Tour"]))
         .map(drop)
+}
+
+fn gc_log(version: u32, flags: &str, megabytes: &str, folder: &Path, file: &str) -> Result<()> {
+    let jdk = install(version)?;
+    stdout(jdk.java(folder).args(flags.split(' ')).args(jdk.log_gc(file)).args(["-Xmx32m", "Litter", megabytes, "1"]))
+        .map(drop)
+}
+
+/// The G1 log, as a log collector keeps it.
+fn wrapped(folder: &Path, file: &str, wrap: fn(&str) -> String) -> Result<()> {
+    let plain = INPUTS.iter().find(|input| input.name == "gc-log").context("no GC log to wrap")?.path()?;
+    Ok(fs::write(folder.join(file), fs::read_to_string(plain)?.lines().map(wrap).collect::<String>())?)
 }
 
 fn javac_log(version: u32, folder: &Path, file: &str) -> Result<()> {

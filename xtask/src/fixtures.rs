@@ -19,6 +19,12 @@ pub fn remake() -> Result<()> {
         save(&jdk, &scratch.join("jit.log"), &fixture(&format!("tour-jdk{version}.log.gz")))?;
     }
 
+    for (version, collector) in [(8, "CMS"), (25, "G1"), (25, "Generational ZGC")] {
+        let (jdk, name) = (install(version)?, collector.rsplit(' ').next().unwrap_or(collector).to_lowercase());
+        let flags = jdk.collectors().filter(|(known, _)| *known == collector).flat_map(|(_, flags)| flags);
+        stdout(jdk.java(&scratch).args(flags).args(jdk.log_gc(&name)).args(["-Xmx48m", "Litter", "300", "20"]))?;
+        save(&jdk, &scratch.join(&name), &fixture(&format!("{name}-jdk{version}.log.gz")))?;
+    }
     let (jdk, recording) = (install(25)?, repository().join("examples/recording"));
     let mut run = std::process::Command::new(crate::release_binary()?);
     run.env_clear().current_dir(&scratch).args(["run", "--output", "shop", "--", &jdk.tool_path("java")]);

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use jitlens_model::MethodName;
 
-/// Matches the end of `package.Class.method`, from the start of any part; or the end of `package.Class` alone.
+/// Matches the end of `package.Class.method`, from the start of any part; the end of `package.Class` alone; or a package.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     typed: String,
@@ -66,12 +66,15 @@ impl Pattern {
 
     fn matches_path(&self, class: &str, name: &str) -> bool {
         let path = [class, ".", name].concat();
+        let is_package = class.strip_prefix(&self.path).is_some_and(|rest| rest.starts_with('.'));
         let after_separators = class.match_indices(['.', '$']).map(|(at, _)| at + 1);
         let pattern = self.path.strip_prefix('.').unwrap_or(&self.path).as_bytes();
-        std::iter::once(0).chain(after_separators).chain([class.len() + 1]).any(|start| {
-            let whole_class = !self.names_method && class.get(start..).is_some_and(|end| glob(pattern, end.as_bytes()));
-            whole_class || glob(pattern, &path.as_bytes()[start..])
-        })
+        is_package && !self.names_method
+            || std::iter::once(0).chain(after_separators).chain([class.len() + 1]).any(|start| {
+                let whole_class =
+                    !self.names_method && class.get(start..).is_some_and(|end| glob(pattern, end.as_bytes()));
+                whole_class || glob(pattern, &path.as_bytes()[start..])
+            })
     }
 
     fn matches_signature(&self, method: MethodName<'_>) -> bool {
@@ -146,6 +149,7 @@ mod tests {
             "get",
             "::get",
             "java.util.*",
+            "java.util",
             "*Ent*::g*",
         ] {
             assert!(matches(pattern), "{pattern}");
@@ -154,7 +158,7 @@ mod tests {
 
     #[test]
     fn a_part_of_a_name_needs_a_star() {
-        for pattern in ["ntry.get", "Entry::ge", "et", "Map::Entry", "Entry::get(long)", "Entry::get()", "java.util"] {
+        for pattern in ["ntry.get", "Entry::ge", "et", "Map::Entry", "Entry::get(long)", "Entry::get()", "java.ut"] {
             assert!(!matches(pattern), "{pattern}");
         }
     }

@@ -49,8 +49,9 @@ fn with_default_command(mut words: Vec<OsString>) -> Vec<OsString> {
     let is_own = ["help", "-h", "--help", "-V", "--version"].contains(&&*text)
         || <Command as clap::Subcommand>::has_subcommand(&text);
     let resembles_command = || {
-        let error = Arguments::command().try_get_matches_from(&words[..2]).err();
-        error.is_some_and(|error| error.get(clap::error::ContextKind::SuggestedSubcommand).is_some())
+        Arguments::command()
+            .get_subcommands()
+            .any(|known| strsim::damerau_levenshtein(known.get_name(), &text) <= text.len() / 3)
     };
     let is_typo = || text.chars().all(char::is_alphabetic) && !Path::new(first).exists() && resembles_command();
     if !is_own && !is_typo() {

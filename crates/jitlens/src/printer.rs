@@ -30,12 +30,19 @@ impl Printer {
         Printer { width: width_of(io::stdout()), ..Printer::to(io::stdout(), format) }
     }
 
-    pub fn stderr(format: Format) -> Printer {
-        Printer { width: width_of(io::stderr()), ..Printer::to(io::stderr(), format) }
-    }
-
-    pub fn file(file: File, format: Format) -> Printer {
-        Printer::to(file, format)
+    /// For a command whose stdout is the program's: into the file, in place of its text, or else on stderr.
+    pub fn report(file: Option<File>, format: Format) -> io::Result<Printer> {
+        match file {
+            Some(file) => {
+                file.metadata()?.is_file().then(|| file.set_len(0)).transpose()?;
+                Ok(Printer::to(file, format))
+            }
+            None => {
+                // The program may have left its last line open.
+                writeln!(io::stderr())?;
+                Ok(Printer { width: width_of(io::stderr()), ..Printer::to(io::stderr(), format) })
+            }
+        }
     }
 
     fn to<S: anstream::stream::RawStream + anstream::stream::AsLockedWrite + 'static>(

@@ -1,5 +1,6 @@
 //! Real JDKs and the Java programs that tests, fixtures and benchmarks run on them.
 
+mod collectors;
 mod jdk;
 mod workloads;
 
@@ -30,4 +31,10 @@ pub fn stdout(command: &mut Command) -> Result<String> {
     let [out, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     ensure!(output.status.success(), "{command:?} ended with {}\n{errors}\n{out:.2000}", output.status);
     Ok(out.into_owned())
+}
+
+/// A line of ASCII text as Docker's `json-file` driver keeps it.
+pub fn docker_json(line: &str) -> String {
+    let text = line.replace('"', "\\\"").replace('>', "\\u003e");
+    format!("{{\"log\":\"{text}\\n\",\"stream\":\"stdout\",\"time\":\"2027-01-02T10:00:00.123456789Z\"}}\n")
 }

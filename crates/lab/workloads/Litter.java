@@ -1,4 +1,3 @@
-import java.util.Arrays;
 import java.util.Random;
 
 /**
@@ -25,10 +24,12 @@ public class Litter {
                     if (i % 4 == 0) alive[random.nextInt(alive.length)] = (byte[]) last;
                 }
             } catch (OutOfMemoryError full) {
-                Arrays.fill(alive, 0, alive.length / 4, null);
+                // There is no room to load a class that could do this.
+                for (int i = 0; i < alive.length / 4; i++) alive[i] = null;
             }
             if (done == megabytes / 2) System.gc();
         }
+        alive = null;
         // Lets a concurrent cycle end before the JVM saves its counters.
         Guest.pause(300);
     }

@@ -67,6 +67,14 @@ impl<'f> Collector<'f> {
     }
 
     pub fn finish(mut self) -> Vec<String> {
+        let logs = self.logs();
+        let compiles = |pid: &u32| logs.iter().any(|(name, its)| its == pid && name.starts_with("jit"));
+        self.notes.extend(self.pids().into_iter().filter(|pid| !compiles(pid)).map(|pid| {
+            format!(
+                "The JVM with pid {pid} left no compile log in the recording: it stopped while starting, or its own \
+                 -XX:LogFile, -XX:-LogCompilation or JAVA_TOOL_OPTIONS took the place of ours."
+            )
+        }));
         if let Err(error) = self.folder.write_manifest(&self.logs()) {
             self.notes.push(format!("The recording's manifest could not be written: {error}."));
         }

@@ -15,7 +15,7 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
 
 pub struct Ended {
     pub status: ExitStatus,
-    /// If no JVM left a log, the folder is gone again.
+    /// Some JVM left a log.
     pub recorded: bool,
     /// What the recording lacks, and why.
     pub notes: Vec<String>,
@@ -46,7 +46,15 @@ pub fn record(words: &[OsString], folder: &Folder, children: bool) -> Result<End
     if lookout.is_some_and(|lookout| lookout.finish().iter().any(|child| !pids.contains(child))) {
         notes.push("The program started other JVMs. To record those too, use `jitlens run --children`.".to_owned());
     }
-    if pids.is_empty() {
+    if !folder.path().exists() {
+        notes = vec![format!(
+            "{} was removed while the command ran; name a folder that it leaves alone with --output.",
+            folder.path().display()
+        )];
+    } else if pids.is_empty() && environment {
+        // A process that the command left behind may yet start a JVM, which would not start without the folder.
+        notes.push(format!("{} stays, for any JVM that the command has left to start later.", folder.path().display()));
+    } else if pids.is_empty() {
         folder.remove_unused();
     }
     Ok(Ended { status, recorded: !pids.is_empty(), notes })

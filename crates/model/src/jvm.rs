@@ -45,13 +45,29 @@ impl Jvm {
 
     /// Takes the tuning flags from a JVM's arguments, leaving out properties, agents and commands to run on errors.
     pub fn set_flags(&mut self, arguments: &str) {
+        // A log does not quote its arguments, so a word inside a property's value may start with `-X` too.
+        const TUNING: [&str; 13] = [
+            "-XX:",
+            "-Xmx",
+            "-Xms",
+            "-Xmn",
+            "-Xss",
+            "-Xint",
+            "-Xcomp",
+            "-Xmixed",
+            "-Xbatch",
+            "-Xlog",
+            "-Xshare:",
+            "-Xnoclassgc",
+            "-Xverify",
+        ];
         let mut in_command = false;
         let is_tuning = |argument: &&str| {
             // These two hold a shell command, whose own words may look like flags.
             let starts_command =
                 argument.starts_with("-XX:OnError=") || argument.starts_with("-XX:OnOutOfMemoryError=");
             in_command = starts_command || (in_command && !argument.starts_with("-XX:"));
-            argument.starts_with("-X") && !argument.starts_with("-Xrun") && !in_command
+            TUNING.iter().any(|start| argument.starts_with(start)) && !in_command
         };
         self.flags = arguments.split_whitespace().filter(is_tuning).map(str::to_owned).collect();
         let chosen = Collector::FLAGS.into_iter().find(|(_, flag)| self.flag(flag) == Some("true"));
@@ -93,7 +109,9 @@ mod tests {
     #[test]
     fn only_tuning_flags_are_kept_and_the_last_wins() {
         let mut jvm = Jvm::default();
-        jvm.set_flags("-Dkey=secret -XX:+A -XX:B=1 -XX:OnError=curl -XPOST token -XX:-A -XX:BB=3 -javaagent:a=secret");
+        jvm.set_flags(
+            "-Dkey=a -Xsecret -XX:+A -XX:B=1 -XX:OnError=curl -XPOST token -XX:-A -XX:BB=3 -javaagent:a=secret",
+        );
         assert_eq!(jvm.flags, ["-XX:+A", "-XX:B=1", "-XX:-A", "-XX:BB=3"]);
         assert_eq!((jvm.flag("A"), jvm.flag("B"), jvm.flag("C")), (Some("false"), Some("1"), None));
     }

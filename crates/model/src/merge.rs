@@ -22,23 +22,10 @@ pub fn merge(mut parts: Vec<Run>) -> Vec<Run> {
 
 /// Without certainty, two runs are joined only if each is the other's one best match.
 fn join_clear_pairs(runs: &mut Vec<Run>) {
-    let matches = |runs: &[Run], of: usize| {
-        let others = (0..runs.len()).filter(|&other| other != of);
-        let mut found: Vec<_> = others.filter_map(|other| Some((evidence(&runs[of], &runs[other])?, other))).collect();
-        found.sort_by(|a, b| b.cmp(a));
-        found
-    };
-    let best = |runs: &[Run], of: usize| match matches(runs, of)[..] {
-        [(first, _), (second, _), ..] if first == second && !could_be_one(runs, &matches(runs, of)) => None,
-        [(_, other), ..] => Some(other),
-        [] => None,
-    };
     let mut index = 0;
     while index < runs.len() {
-        match best(runs, index).filter(|&other| {
-            best(runs, other).is_some()
-                && matches(runs, other).iter().any(|m| m.1 == index && m.0 == matches(runs, other)[0].0)
-        }) {
+        let is_mutual = |&other: &usize| clear_matches(runs, other).contains(&index);
+        match clear_matches(runs, index).into_iter().find(is_mutual) {
             Some(other) => {
                 let part = runs.remove(index.max(other));
                 index = index.min(other);
@@ -48,18 +35,27 @@ fn join_clear_pairs(runs: &mut Vec<Run>) {
         }
     }
     for index in 0..runs.len() {
-        if !matches(runs, index).is_empty() {
+        if matches(runs, index).next().is_some() {
             let advice = "It is unclear which of the other inputs are of this JVM. Name one JVM's files alone, or \
-                          give the GC log the `time` and `pid` decorators.";
+                give the GC log the `time` and `pid` decorators.";
             runs[index].notes.push(advice.to_owned());
         }
     }
 }
 
-/// Equally good matches are no rivals if they fit each other, as a GC log and a safepoint log do.
-fn could_be_one(runs: &[Run], matches: &[(Evidence, usize)]) -> bool {
-    let best: Vec<&Run> = matches.iter().filter(|found| found.0 == matches[0].0).map(|found| &runs[found.1]).collect();
-    best.iter().enumerate().all(|(at, a)| best[..at].iter().all(|b| evidence(a, b).is_some()))
+/// The other runs that may be the same JVM.
+fn matches(runs: &[Run], of: usize) -> impl Iterator<Item = (Evidence, usize)> {
+    let others = (0..runs.len()).filter(move |&other| other != of);
+    others.filter_map(move |other| Some((evidence(&runs[of], &runs[other])?, other)))
+}
+
+/// The best matches, unless they are rivals. They are none if they fit each other, as a GC log and a safepoint log do.
+fn clear_matches(runs: &[Run], of: usize) -> Vec<usize> {
+    let found: Vec<_> = matches(runs, of).collect();
+    let strongest = found.iter().map(|&(evidence, _)| evidence).max();
+    let best: Vec<usize> = found.iter().filter(|found| Some(found.0) == strongest).map(|found| found.1).collect();
+    let fits_earlier = |at: usize| best[..at].iter().all(|&other| evidence(&runs[best[at]], &runs[other]).is_some());
+    if (0..best.len()).all(fits_earlier) { best } else { Vec::new() }
 }
 
 fn reject(runs: &mut [Run], part: &Run) {

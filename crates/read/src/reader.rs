@@ -162,8 +162,9 @@ impl Visitor for Reader<'_> {
         } else if head.len() < FIRST_BYTES && head.trim_ascii().is_empty() {
             return Err(Cause::Empty);
         }
-        // Text has NULs only at its start, where logrotate leaves them.
-        let is_binary = head.iter().skip_while(|&&byte| byte == 0).any(|&byte| byte == 0);
+        // A jar or a core file is not worth searching. Text has NULs at its start where logrotate has truncated it.
+        let is_control = |byte: &&u8| byte.is_ascii_control() && !b"\t\r\n\x1b".contains(byte);
+        let is_binary = head.iter().skip_while(|&&byte| byte == 0).filter(is_control).count() > head.len() / 16;
         if [FIRST_BYTES, HEAD_BYTES].into_iter().any(|length| compile_log::is_compile_log(text.head(length))) {
             let unfinished = compile_log::read(name, &mut text, self.names, self.options, &mut self.builder)?;
             self.unfinished.extend(unfinished.into_iter().map(|log| (log, self.folder.clone())));

@@ -20,7 +20,8 @@ fn rows(recording: &Recording) -> String {
     let mut text = String::new();
     for run in &recording.runs {
         text += &format!("{:?}", (&run.jvm, &run.sources, &run.notes, &run.jit_gaps, &run.compilations, &run.traps));
-        text += &format!("{:?}", (&run.invalidations, &run.dependency_failures, &run.unloads, &run.code_cache));
+        text +=
+            &format!("{:?}", (&run.invalidations, &run.dependency_failures, &run.unloads, &run.code_cache, &run.gc));
     }
     ["Symbol(", "MethodId("].into_iter().fold(text, |text, id| {
         let mut seen = std::collections::HashMap::new();
@@ -35,7 +36,7 @@ fn rows(recording: &Recording) -> String {
 #[test]
 fn block_size_and_threads_do_not_matter() {
     for whole in fixtures() {
-        let torn = [&whole[..whole.len() / 2], &whole[whole.len() / 2 + 5000..whole.len() - 100]].concat();
+        let torn = [&whole[..whole.len() / 2], &whole[whole.len() / 2 + 2000..whole.len() - 100]].concat();
         for bytes in [whole, torn] {
             let read = |block_bytes, threads| {
                 rows(

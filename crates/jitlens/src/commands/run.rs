@@ -30,10 +30,11 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<()> {
-        let printer = match &self.report {
-            Some(path) => Printer::file(File::create(path).with_context(|| path.display().to_string())?, self.format),
-            None => Printer::stderr(self.format),
+        // Opened now, to fail before the command starts, and emptied only when there is a report to replace its text.
+        let open = |path: &PathBuf| {
+            File::options().append(true).create(true).open(path).with_context(|| path.display().to_string())
         };
+        let file = self.report.as_ref().map(open).transpose()?;
         let folder = Folder::create(self.output.as_deref())?;
         if self.output.is_none() {
             say(&format!("recording into {}", folder.path().display()));
@@ -44,16 +45,17 @@ impl Run {
         if !ended.recorded {
             say("no JVM was recorded: the command started none, or one that rejected its options, or started it \
                  without this environment (sudo, ssh, a container, a daemon that was already running).");
-        } else if let Err(error) = report(printer, &folder) {
+        } else if let Err(error) = report(file, self.format, &folder) {
             say(&format!("no summary: {error:#}"));
         }
         jitlens_live::exit_like(ended.status)
     }
 }
 
-fn report(printer: Printer, folder: &Folder) -> Result<()> {
+fn report(file: Option<File>, format: Format, folder: &Folder) -> Result<()> {
     let paths = [folder.path().to_owned()];
     let scopes = Selection::default().scopes(inputs::read(&paths, super::summary::options())?)?;
     let runs: Vec<_> = scopes.iter().map(summary::summary).collect();
+    let printer = Printer::report(file, format)?;
     Ok(super::summary::print(printer, &runs, &paths)?)
 }

@@ -10,7 +10,7 @@ use crate::saved_forms::gzip;
 fn an_unusable_input_is_named_with_its_cause_and_the_remedy() {
     let scratch = Scratch::new();
     scratch.write("empty", "");
-    scratch.write("folder/pom.xml", "<project/>");
+    scratch.write("folder/pom.xml", "<project>a log has <task compile_id='N'> in it</project>");
     for (input, cause) in
         [("gone", "no such file"), ("empty", "is empty"), ("folder/pom.xml", "not a log"), ("folder", "holds no log")]
     {

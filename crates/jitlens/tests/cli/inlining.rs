@@ -106,7 +106,8 @@ fn our_tree(compile: &Value) -> Tree {
         let callee: String = call["callee"].as_str().unwrap().encode_utf16().map(escape).collect();
         builder.add(number(&call["depth"]) as usize, &call["bci"].to_string(), &callee, refusal);
         // A virtual call that became direct after parsing is printed as still virtual, or as inlined.
-        if call["late"] == true && refusal.is_some() {
+        // C1 does not log which target of a method handle it refused.
+        if refusal.is_some() && (call["late"] == true || callee.contains("MethodHandle::")) {
             builder.leave_out_site();
         }
     }

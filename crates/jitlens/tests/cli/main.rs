@@ -3,6 +3,8 @@
 mod bad_input;
 mod compile_log;
 mod driver;
+mod gc_forms;
+mod gc_log;
 mod inlining;
 #[cfg(unix)]
 mod run;

@@ -183,13 +183,23 @@ fn a_jvms_own_children_are_recorded_on_request_and_else_pointed_out() {
 }
 
 #[test]
-fn a_command_without_a_jvm_is_said_and_leaves_no_folder() {
+fn a_command_without_a_jvm_is_said() {
     let scratch = Scratch::new();
-    let output = scratch.jitlens("run -- sh -c").arg("exit 5").output().unwrap();
-    assert_eq!(output.status.code(), Some(5));
-    assert_has!(stderr(&output), "no JVM was recorded");
     assert_has!(scratch.error("run --output out -- no-such-program"), "cannot start no-such-program");
     assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 0);
-    scratch.write("out/precious", "");
+    scratch.write("report", "earlier");
+    let output = scratch.jitlens("run --report report --output out -- sh -c").arg("exit 5").output().unwrap();
+    assert_eq!((output.status.code(), &*scratch.read("report")), (Some(5), "earlier"));
+    assert_has!(stderr(&output), "no JVM was recorded");
     assert_has!(scratch.error("run --output out -- true"), "not empty");
+    assert_has!(stderr(&scratch.jitlens("run --output gone -- rm -r gone").output().unwrap()), "was removed");
+}
+
+#[test]
+fn a_jvm_that_starts_after_the_command_has_ended_still_starts() {
+    for jdk in Jdk::among(&[17]) {
+        let scratch = Scratch::new();
+        let script = format!("(sleep 1; {}) &", java(&jdk, "Tour"));
+        assert_eq!(stdout(&wrapped(&scratch, &script).output().unwrap()), "ready\n");
+    }
 }

@@ -57,7 +57,11 @@ pub fn packagings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
 
 fn everything(scratch: &Scratch, input: &str) -> (Value, Value, Value) {
     let run = scratch.run(&format!("compiles {input} --inlining --traps --phases --queued"));
-    (run["compilations"].clone(), run["notes"].clone(), scratch.run(input)["jit"].clone())
+    (
+        serde_json::json!([run["compilations"], run["jvm"]["version"], run["jvm"]["program"]]),
+        run["notes"].clone(),
+        scratch.run(input)["jit"].clone(),
+    )
 }
 
 #[test]
@@ -70,7 +74,7 @@ fn every_form_gives_the_same_compilations() {
     let mut forms = packagings(&text);
     forms.push(("commas", decimals.replace_all(&text, "='$1,$2'").as_bytes().into()));
     forms.push(("mixed", format!("{noise}{}", text.replace("/>\n", &format!("/>\n{noise}"))).into()));
-    forms.push(("prefixed", text.replace("\n<", "\n2027-01-02T10:00:00Z stdout F <").into()));
+    forms.push(("prefixed", text.replace('\n', "\n2027-01-02T10:00:00Z stdout F ").into()));
     for (name, bytes) in forms {
         scratch.write(name, bytes);
         assert!(everything(&scratch, name) == clean, "{name} differs");

@@ -5,7 +5,7 @@ use jitlens_analysis::gc::{Collection, Collections, Details, Durations, Gc, Mana
 use jitlens_model::GcFailure;
 
 use super::heading::each_run;
-use super::page::{BAD, FAINT, Maybe, Page, TITLE};
+use super::page::{BAD, FAINT, Page, TITLE};
 use super::summary::facts;
 use super::table::table;
 use super::units::{bytes, count, duration, signed_bytes, uptime};
@@ -104,8 +104,11 @@ pub fn collections(page: &mut Page<'_>, runs: &[Answer<'_, Collections<'_>>]) {
 
 fn collection(page: &mut Page<'_>, row: &Collection<'_>) {
     let concurrent = if row.is_cycle { duration(row.concurrent_ms) } else { "-".to_owned() };
-    let [before, after, capacity] = [row.heap_before_bytes, row.heap_after_bytes, row.heap_capacity_bytes].map(bytes);
-    page.put(FAINT, format_args!("{:>12} {:>7} ", uptime(row.start_ms), Maybe(row.gc_id)));
+    // JDK 8 numbers no collection, and a marking cycle has no sizes of its own.
+    let id = row.gc_id.map_or("-".to_owned(), |id| id.to_string());
+    let size = |size: Option<u64>| if size.is_none() && row.is_cycle { "-".to_owned() } else { bytes(size) };
+    let [before, after, capacity] = [row.heap_before_bytes, row.heap_after_bytes, row.heap_capacity_bytes].map(size);
+    page.put(FAINT, format_args!("{:>12} {:>7} ", uptime(row.start_ms), id));
     page.text(format_args!(
         "{:>9} {concurrent:>11} {before:>10} {after:>10} {capacity:>10}  {}",
         duration(row.paused_ms),

@@ -12,10 +12,11 @@ pub fn jit(page: &mut Page<'_>, jit: &Jit<'_>, step: Option<Nanos>) {
     page.end().put(TITLE, "JIT").spaces(2).text(if jit.complete { "" } else { "at least " });
     page.put(STRONG, counted(jit.compiled, "compilation")).text(format_args!(" of {}", counted(jit.methods, "method")));
     if let Some(time) = jit.time_ms.filter(|_| !jit.tiers.is_empty()) {
-        page.text(" took ").put(STRONG, measured(time, step));
+        page.text(if jit.complete { " took " } else { " took at least " }).put(STRONG, measured(time, step));
     }
     page.text(match jit.failed {
-        Some(0) => "; none failed".to_owned(),
+        Some(0) if jit.complete => "; none failed".to_owned(),
+        Some(0) => "; none of those failed".to_owned(),
         Some(failed) => format!("; {} failed", count(failed)),
         None => "; failures are unknown".to_owned(),
     });
@@ -97,7 +98,7 @@ fn removed(top: &TopTierInlining<'_>) -> Option<String> {
 
 fn traps_fired(traps: usize, jit: &Jit<'_>) -> String {
     if traps == 0 {
-        "none fired".to_owned()
+        if jit.complete { "none fired" } else { "none in the inputs" }.to_owned()
     } else {
         format!("{} fired: {}", count(traps), leading(&jit.trap_reasons, 2))
     }

@@ -52,7 +52,7 @@ fn ranking(page: &mut Page<'_>, ranked: &Ranked<'_>, step: Option<Nanos>) {
     match ranked.ranking {
         Ranking::Slowest | Ranking::Fastest => table(
             page,
-            ["average", "longest", "total", "compiled", "tier", "bytecode", "<method"],
+            ["average", "longest", "total", "compiled", "top tier", "bytecode", "<method"],
             rows.map(|row| {
                 let [average, longest, total] = [row.average_ms, row.max_ms, row.total_ms].map(time);
                 [average, longest, total, count(row.compiled), tier(row), size(row.bytecode_bytes), name(row)]
@@ -60,19 +60,19 @@ fn ranking(page: &mut Page<'_>, ranked: &Ranked<'_>, step: Option<Nanos>) {
         ),
         Ranking::Largest => table(
             page,
-            ["native", "bytecode", "inlined", "tier", "<method"],
+            ["native", "bytecode", "inlined", "top tier", "<method"],
             rows.map(|row| {
                 [size(row.native_bytes), size(row.bytecode_bytes), size(row.inlined_bytes), tier(row), name(row)]
             }),
         ),
         Ranking::Recompiled => table(
             page,
-            ["recompiled", "compiled", "total", "tier", "<method"],
+            ["recompiled", "compiled", "total", "top tier", "<method"],
             rows.map(|row| [count(row.recompiled), count(row.compiled), time(row.total_ms), tier(row), name(row)]),
         ),
         Ranking::Failed => table(
             page,
-            ["failed", "compiled", "tier", "<reasons", "<method"],
+            ["failed", "compiled", "top tier", "<reasons", "<method"],
             rows.map(|row| {
                 [count(row.failed), count(row.compiled), tier(row), leading(&row.failure_reasons, 3), name(row)]
             }),

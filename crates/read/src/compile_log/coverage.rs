@@ -1,6 +1,6 @@
 //! Says what a run's compile log leaves out, once the log and the compiler threads' files are joined.
 
-use jitlens_model::{Run, SourceKind};
+use jitlens_model::{Nanos, Run, Source, SourceKind};
 
 pub fn judge_coverage(run: &mut Run) {
     let thread_files = run.sources.iter().filter(|source| source.kind == SourceKind::CompilerThreadLog).count();
@@ -32,8 +32,7 @@ pub fn judge_coverage(run: &mut Run) {
             };
             gaps.push(state + &recovery);
         }
-        // A thread may install code while the JVM is already copying its file.
-        Some(log) if taskless > 0 && (tasks == 0 || taskless > busy_threads(run)) => {
+        Some(log) if taskless > 0 && (tasks == 0 || taskless > installed_at_exit(run, log)) => {
             let lost = if log.damaged {
                 "They were in the damaged part."
             } else {
@@ -52,6 +51,8 @@ pub fn judge_coverage(run: &mut Run) {
     run.jit_gaps.extend(gaps);
 }
 
-fn busy_threads(run: &Run) -> usize {
-    run.compilations.iter().filter_map(|row| row.thread).collect::<hashbrown::HashSet<_>>().len()
+/// A compiler thread may install code while the exiting JVM is already copying that thread's file.
+fn installed_at_exit(run: &Run, log: &Source) -> usize {
+    let exiting = log.span.map(|(_, exit)| exit - Nanos::from_millis(250));
+    run.compilations.iter().filter(|row| row.is_compiled() && row.start.is_none() && row.installed() >= exiting).count()
 }

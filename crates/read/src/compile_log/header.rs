@@ -19,7 +19,9 @@ impl Header {
     }
 
     pub fn set(&mut self, field: HeaderField, text: &[u8]) {
-        let text = unescape(text.trim_ascii());
+        // The value has a line of its own. What a log collector puts before each line is as long before the end tag.
+        let (text, prefix) = text.split_at(memchr::memrchr(b'\n', text).map_or(text.len(), |at| at + 1));
+        let text = unescape(text.trim_ascii_start().get(prefix.len()..).unwrap_or_default().trim_ascii_end());
         match field {
             HeaderField::Release => self.jvm.version = text.split_whitespace().next().map(str::to_owned),
             HeaderField::Args => self.jvm.set_flags(&text),

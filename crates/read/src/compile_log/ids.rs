@@ -9,6 +9,8 @@ use crate::number;
 /// Real ids stay below a few ten thousand.
 const MOST_IDS: usize = 1 << 20;
 
+/// A class file allows 65,535 bytes each for a class's name, a method's name and a descriptor.
+const MOST_SPELLING_BYTES: usize = 3 << 16;
 const ACC_SYNCHRONIZED: u32 = 0x20;
 
 #[derive(Clone, Copy)]
@@ -66,7 +68,7 @@ impl<'a> Ids<'a> {
         self.spelling.extend_from_slice(name);
         self.spelling.extend_from_slice(b" (");
         for argument in arguments.into_iter().flat_map(|ids| ids.split(|&byte| byte == b' ')) {
-            self.spell_type(number::unsigned(argument)?)?;
+            self.spell_type(number::unsigned(argument)?).filter(|()| self.spelling.len() <= MOST_SPELLING_BYTES)?;
         }
         self.spelling.push(b')');
         self.spell_type(returns)?;

@@ -48,5 +48,5 @@ pub fn read(
 ) -> Result<Vec<Unfinished>, Cause> {
     let mut sequence = sequence::Sequence::new(name, sink);
     blocks::parse(text, options, || block::Parser::new(names, options.decisions), |batch| sequence.take(batch))?;
-    Ok(sequence.finish())
+    sequence.finish().ok_or(Cause::Unknown)
 }

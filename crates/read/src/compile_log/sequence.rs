@@ -51,9 +51,12 @@ impl<'s> Sequence<'s> {
         self.lines += batch.lines;
     }
 
-    pub fn finish(mut self) -> Vec<Unfinished> {
-        self.end_log();
-        self.unfinished
+    /// `None` if the text only quotes a tag, and tells of no JVM.
+    pub fn finish(mut self) -> Option<Vec<Unfinished>> {
+        (self.log.span.is_some() || self.log.pid.is_some()).then(|| {
+            self.end_log();
+            self.unfinished
+        })
     }
 
     fn record(&mut self, record: Record) {

@@ -1,6 +1,6 @@
 //! Finds the files in which compiler threads keep their tasks until the JVM exits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -25,11 +25,9 @@ impl Unfinished {
         let announced: Vec<&Path> = self.announced.iter().map(Path::new).filter(|path| self.is_ours(path)).collect();
         // The announcement of a thread that started late may be in the part of the log that was never written, so
         // the announced folders are searched too.
-        let mut folders: Vec<&Path> =
-            folder.into_iter().chain(announced.iter().filter_map(|path| path.parent())).collect();
-        folders.dedup();
+        let elsewhere: BTreeSet<&Path> = announced.iter().filter_map(|path| path.parent()).collect();
         let mut found = BTreeMap::new();
-        for path in folders.into_iter().flat_map(files_in).filter(|path| self.is_ours(path)) {
+        for path in folder.into_iter().chain(elsewhere).flat_map(files_in).filter(|path| self.is_ours(path)) {
             // Anyone can write to /tmp: follow no link, and open no pipe.
             if let Some(file) = fs::symlink_metadata(&path).ok().filter(fs::Metadata::is_file) {
                 let name = path.file_name().map(ToOwned::to_owned);

@@ -84,11 +84,8 @@ impl<'n, S: Sink> Assembler<'n, S> {
 
     /// A stamp on the run's clock.
     pub fn place(&self, stamp: Stamp) -> Option<Uptime> {
-        stamp
-            .uptime
-            .map(|uptime| uptime - self.clock.offset)
-            .or(Some(stamp.wall?).zip(self.clock.zero).map(|(wall, zero)| wall - zero))
-            .map(Uptime)
+        let by_wall_clock = || Some(stamp.wall? - self.clock.zero?);
+        stamp.uptime.map(|uptime| uptime - self.clock.offset).or_else(by_wall_clock).map(Uptime)
     }
 
     fn set_clock(&mut self, stamp: Stamp, is_start: bool) {

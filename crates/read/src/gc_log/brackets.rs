@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::sync::Mutex;
 
-use jitlens_model::{Collector, HeapChange, Names, Nanos, Pause, PauseKind, Pool, PoolChange, Uptime};
+use jitlens_model::{Collector, GcFailure, HeapChange, Names, Nanos, Pause, PauseKind, Pool, PoolChange, Uptime};
 
 use super::line::{Label, Role, Token};
 use crate::interner::lock;
@@ -57,7 +57,7 @@ impl Brackets {
     }
 
     pub fn token(&mut self, token: Token) {
-        let Some((_, pause)) = &mut self.pause else { return };
+        let Some((label, pause)) = &mut self.pause else { return };
         let heap = |before, after, kib: Option<NonZeroU32>| {
             Some(HeapChange { before, after, capacity: kib.map(|kib| u64::from(kib.get()) << 10) })
         };
@@ -83,6 +83,10 @@ impl Brackets {
                 set_pool(pause, PoolChange { pool: *pool, before, after })
             }
             (Token::Sizes { before, after, capacity_kib }, _) => pause.heap = heap(before, after, capacity_kib),
+            // The two dashes that mean a failed promotion in Parallel mean a failed evacuation in G1.
+            (Token::Failure(_), _) if label.collector == Some(Collector::G1) => {
+                pause.failure = Some(GcFailure::Evacuation)
+            }
             (Token::Failure(failure), _) => pause.failure = pause.failure.or(Some(failure)),
         }
     }

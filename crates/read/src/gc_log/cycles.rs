@@ -47,7 +47,7 @@ impl Cycles {
         self.open.iter_mut().map(|open| &mut open.cycle).find(|cycle| cycle.gc_id == Some(gc_id))
     }
 
-    /// A pause or a concurrent phase of a cycle. Gives the cycle's cause.
+    /// Adds a pause or a concurrent phase to its cycle, and gives that.
     pub fn step(
         &mut self,
         gc_id: Option<u32>,

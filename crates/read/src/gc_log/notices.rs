@@ -67,9 +67,9 @@ impl Parser<'_> {
             Notice::Safepoint => return Some(self.safepoint(decorators, rest, records).is_some()),
             Notice::Stopped => return Some(stopped(decorators, rest, records).is_some()),
             Notice::Stall => {
-                return Some(
-                    self.stall(decorators, &line[found.start()..], records).is_some() || !decorators.has_gc_tags(),
-                );
+                // At debug level, JDK 11 also logs the start of a stall.
+                let is_no_event = || !decorators.has_gc_tags() || decorators.is_debug();
+                return Some(self.stall(decorators, &line[found.start()..], records).is_some() || is_no_event());
             }
             Notice::Entering => {
                 self.labels.operation(rest).map(|(name, gc)| records.push(Record::Gc(Detail::Operation(name, gc))))

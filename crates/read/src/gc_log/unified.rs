@@ -80,27 +80,19 @@ impl Parser<'_> {
         message: &[u8],
         records: &mut Vec<Record>,
     ) -> Option<()> {
-        // A wrapper may go on behind the message, after a quote or with an escape sequence.
-        let message = &message[..memchr::memchr3(b'"', 0x1b, b'\\', message).unwrap_or(message.len())];
+        // A wrapper may go on behind the message, after a quote or with an escaped line end.
+        let message = &message[..memchr::memchr2(b'"', b'\\', message).unwrap_or(message.len())];
         let (words, duration) =
             sizes::trailing_time(message).map_or((message, None), |(words, time)| (words, Some(time)));
         let (words, heap) = sizes::find_change(words).map_or((words, None), |(words, heap)| (words, Some(heap)));
         let is_pause = scan::contains(&words[..words.len().min(9)], b"Pause ");
-        if !is_pause
-            && (decorators.is_debug() || words.ends_with(b"s)"))
-            && !words.ends_with(b"classes)")
-            && !words.ends_with(b"refs)")
-        {
-            // Below `info` there are only parts of phases. G1 up to 16 puts two stamps in brackets after `Concurrent
-            // Mark`, which spans other phases.
+        if !is_pause && is_part_of_phase(decorators, words) {
             return Some(());
         }
-        if duration.is_none()
-            && heap.is_none()
-            && (is_pause || !scan::contains(words, b"Collection (") && !words.ends_with(b" Cycle"))
-        {
-            let is_cut =
-                is_pause && words.last().is_some_and(|last| last.is_ascii_digit()) || scan::contains(words, b"M-");
+        let names_cycle = || !is_pause && (scan::contains(words, b"Collection (") || words.ends_with(b" Cycle"));
+        if duration.is_none() && heap.is_none() && !names_cycle() {
+            // The start of a pause or a phase, unless it is an end that was cut within its figures.
+            let is_cut = is_pause && words.last().is_some_and(u8::is_ascii_digit) || scan::contains(words, b"M-");
             return (!is_cut).then_some(());
         }
         let label = match self.labels.meaning(words.trim_ascii_end()) {
@@ -139,6 +131,13 @@ impl Parser<'_> {
     }
 }
 
+/// Below `info` there are only parts of phases. G1 up to 16 puts two stamps in brackets after `Concurrent Mark`, which
+/// spans other phases; Shenandoah's brackets hold words.
+fn is_part_of_phase(decorators: Decorators<'_>, words: &[u8]) -> bool {
+    let has_stamps = words.strip_suffix(b"s)").and_then(<[u8]>::last).is_some_and(u8::is_ascii_digit);
+    has_stamps || decorators.is_debug()
+}
+
 /// `Name: ...`, for a pool or a row of ZGC's tables.
 #[inline]
 fn pool_or_table(gc_id: u32, old: bool, text: &[u8], push: &mut impl FnMut(Detail)) -> Option<()> {
@@ -149,11 +148,8 @@ fn pool_or_table(gc_id: u32, old: bool, text: &[u8], push: &mut impl FnMut(Detai
         push(Detail::Regions { gc_id, pool, before: number::unsigned(before)?, after: number::unsigned(after)? });
         Some(())
     };
-    // The last column is of the cycle's end: `54M (57%)`.
-    let at_end = || {
-        sizes::size(figures.rsplit(|&byte| byte == b' ').filter(|word| !word.is_empty()).nth(1)?)
-            .map(|(bytes, _)| bytes)
-    };
+    // The column of the cycle's end is the last with a figure, such as `54M (57%)`.
+    let at_end = || figures.rsplit(|&byte| byte == b' ').find_map(sizes::size).map(|(bytes, _)| bytes);
     match name {
         b"Eden regions" => regions(Some(Pool::Eden)),
         b"Survivor regions" => regions(Some(Pool::Survivor)),

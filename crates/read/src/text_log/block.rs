@@ -35,7 +35,8 @@ impl BlockParser for Parser<'_> {
     }
 
     fn parse(&mut self, text: &[u8]) -> Batch {
-        let mut block = Block { gc: &mut self.gc, records: Vec::new(), line: 0, stream: None };
+        let coloured = memchr::memchr(0x1b, text).or_else(|| memchr::memmem::find(text, b"\\u001b")).is_some();
+        let mut block = Block { gc: &mut self.gc, records: Vec::new(), line: 0, stream: None, coloured };
         let mut joined = Vec::new();
         scan::split(text, b'\n', |_, line| {
             match wrapping::container_fragment(line) {
@@ -59,6 +60,8 @@ struct Block<'p, 'n> {
     records: Vec<Record>,
     line: u64,
     stream: Option<u64>,
+    /// Some line has a terminal's escape sequences.
+    coloured: bool,
 }
 
 impl Block<'_, '_> {
@@ -74,7 +77,8 @@ impl Block<'_, '_> {
 
     #[inline]
     fn plain_line(&mut self, line: &[u8]) {
-        let before = self.records.len();
+        let stripped = self.coloured.then(|| anstream::adapter::strip_bytes(line).into_vec());
+        let (line, before) = (stripped.as_deref().unwrap_or(line), self.records.len());
         if self.gc.line(line, &mut self.records).is_none() {
             self.records.push(Record::Unread(self.line));
         }
