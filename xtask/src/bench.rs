@@ -55,6 +55,10 @@ impl Bench {
             let words = [jitlens.to_str().context("the path is not UTF-8")?].into_iter().chain(view.split(' '));
             contenders.push(Contender::new(&format!("jitlens {view}"), words.chain([path.as_str()]), false));
         }
+        if name.starts_with("jfr") {
+            let words = [&jitlens_lab::install(25)?.tool_path("jfr"), "view", "longest-compilations", &path];
+            contenders.push(Contender::new("jfr view longest-compilations", words, true));
+        }
         for peer in self.peer.iter().filter_map(|peer| peer.strip_prefix(name)?.strip_prefix('=')) {
             contenders.push(Contender::new(peer, ["sh", "-c", &peer.replace("{}", "\"$0\""), &path], true));
         }

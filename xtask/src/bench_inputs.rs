@@ -1,6 +1,7 @@
 //! The benchmark's inputs: made by real JVMs on first use, and kept in target/bench.
 
 use std::fs::{self, File};
+use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -16,6 +17,7 @@ pub struct Input {
     make: fn(folder: &Path, file: &str) -> Result<()>,
 }
 
+const PACKAGES: &[&str] = &["java/util/", "java/time/", "java/text/"];
 const JIT_VIEWS: &[&str] = &["methods", "compiles", "compiles --inlining", "compiles --inlining --format csv"];
 
 pub const INPUTS: &[Input] = &[
@@ -63,6 +65,15 @@ pub const INPUTS: &[Input] = &[
         least_bytes: 0,
         make: |f, n| wrapped(f, n, docker_json),
     },
+    Input {
+        name: "jfr",
+        bar: None,
+        views: JIT_VIEWS,
+        least_bytes: 12_000_000,
+        make: |f, n| javac_recording(&["java/util/concurrent/"], f, n),
+    },
+    Input { name: "jfr-large", bar: None, views: &[], least_bytes: 100_000_000, make: large_recording },
+    Input { name: "text", bar: None, views: &[], least_bytes: 0, make: printed },
 ];
 
 impl Input {
@@ -95,16 +106,36 @@ fn gc_log(version: u32, flags: &str, megabytes: &str, folder: &Path, file: &str)
 /// The G1 log, as a log collector keeps it.
 fn wrapped(folder: &Path, file: &str, wrap: fn(&str) -> String) -> Result<()> {
     let plain = INPUTS.iter().find(|input| input.name == "gc-log").context("no GC log to wrap")?.path()?;
-    Ok(fs::write(folder.join(file), fs::read_to_string(plain)?.lines().map(wrap).collect::<String>())?)
+    // Line by line, since a child's peak memory is never below that of its parent.
+    let mut out = BufWriter::new(File::create(folder.join(file))?);
+    BufReader::new(File::open(plain)?).lines().try_for_each(|line| out.write_all(wrap(&line?).as_bytes()))?;
+    Ok(out.flush()?)
 }
 
 fn javac_log(version: u32, folder: &Path, file: &str) -> Result<()> {
-    javac(&install(version)?, folder, &log_compilation(file))
+    javac(&install(version)?, PACKAGES, folder, &log_compilation(file))
 }
 
-/// javac compiles the JDK's own `java.base`, of which the packages below are named and the rest is what they need.
-fn javac(jdk: &Jdk, folder: &Path, options: &[String]) -> Result<()> {
-    const PACKAGES: [&str; 3] = ["java/util/", "java/time/", "java/text/"];
+fn javac_recording(packages: &[&str], folder: &Path, file: &str) -> Result<()> {
+    javac(&install(25)?, packages, folder, &[format!("-XX:StartFlightRecording=filename={file},compiler=all")])
+}
+
+/// With every method compiled before it runs, at each tier in turn.
+fn large_recording(folder: &Path, file: &str) -> Result<()> {
+    let options = [format!("-XX:StartFlightRecording=filename={file},compiler=all,maxsize=1g"), "-Xcomp".to_owned()];
+    javac(&install(25)?, PACKAGES, folder, &options)
+}
+
+fn printed(folder: &Path, file: &str) -> Result<()> {
+    let options = [
+        "-XX:+UnlockDiagnosticVMOptions".to_owned(),
+        format!("-Xlog:jit+compilation=debug,jit+inlining=debug:file={file}::filecount=0"),
+    ];
+    javac(&install(25)?, PACKAGES, folder, &options)
+}
+
+/// javac compiles the JDK's own `java.base`, of which some packages are named and the rest is what they need.
+fn javac(jdk: &Jdk, packages: &[&str], folder: &Path, options: &[String]) -> Result<()> {
     let (archive, module, source_path) = match jdk.version {
         8 => ("src.zip", "", ["-sourcepath", "sources"]),
         _ => ("lib/src.zip", "java.base/", ["--patch-module", "java.base=sources/java.base"]),
@@ -120,7 +151,7 @@ fn javac(jdk: &Jdk, folder: &Path, options: &[String]) -> Result<()> {
             let path = sources.join(&name);
             path.parent().map(fs::create_dir_all).transpose()?;
             std::io::copy(&mut member, &mut File::create(path)?)?;
-            if PACKAGES.iter().any(|package| file.starts_with(package)) {
+            if packages.iter().any(|package| file.starts_with(package)) {
                 named += &format!("sources/{name}\n");
             }
         }

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use jitlens_lab::{Jdk, classes, fixture, install, log_compilation, repository, stdout};
+use jitlens_lab::{Jdk, classes, fixture, install, log_compilation, record_everything, repository, stdout};
 
 pub fn remake() -> Result<()> {
     let scratch = repository().join("target/fixtures");
@@ -25,6 +25,14 @@ pub fn remake() -> Result<()> {
         stdout(jdk.java(&scratch).args(flags).args(jdk.log_gc(&name)).args(["-Xmx48m", "Litter", "300", "20"]))?;
         save(&jdk, &scratch.join(&name), &fixture(&format!("{name}-jdk{version}.log.gz")))?;
     }
+    for version in [8, 25] {
+        let jdk = install(version)?;
+        stdout(jdk.java(&scratch).args([&record_everything(&scratch, "all.jfr"), "-Xbatch", "-Xmx16m", "Tour"]))?;
+        compress(&fs::read(scratch.join("all.jfr"))?, &fixture(&format!("tour-jdk{version}.jfr.gz")))?;
+    }
+    let printing = ["-Xbatch", "-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintCompilation", "-XX:+PrintInlining"];
+    let printed = stdout(install(25)?.java(&scratch).args(printing).args(["-Xlog:deoptimization=debug", "Tour"]))?;
+    compress(printed.as_bytes(), &fixture("tour-jdk25.txt.gz"))?;
     let (jdk, recording) = (install(25)?, repository().join("examples/recording"));
     let mut run = std::process::Command::new(crate::release_binary()?);
     run.env_clear().current_dir(&scratch).args(["run", "--output", "shop", "--", &jdk.tool_path("java")]);
@@ -49,9 +57,13 @@ fn save(jdk: &Jdk, from: &Path, to: &Path) -> Result<()> {
     for (place, neutral) in places {
         text = text.replace(&*place.to_string_lossy(), neutral);
     }
+    compress(text.as_bytes(), to)
+}
+
+fn compress(bytes: &[u8], to: &Path) -> Result<()> {
     to.parent().map(fs::create_dir_all).transpose()?;
     let mut file = GzEncoder::new(File::create(to)?, Compression::best());
-    file.write_all(text.as_bytes())?;
+    file.write_all(bytes)?;
     file.finish()?;
     Ok(())
 }

@@ -2,8 +2,10 @@
 //!
 //! The structs' field names are the public names in JSON and CSV. `None` means unknown.
 
+mod busy;
 pub mod compiles;
 pub mod gc;
+pub mod graal;
 pub mod methods;
 mod moment;
 mod pattern;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use jitlens_model::{Compilation, MethodName, Nanos, Outcome};
+use jitlens_model::{Compilation, MethodName, Nanos, Outcome, Topic};
 use serde::Serialize;
 
 use crate::statistics::{group, sum_known, tally};
@@ -97,7 +97,7 @@ pub fn methods<'a>(scope: &Scope<'a>, query: &Query) -> Answer<'a, Methods<'a>> 
     let view = Methods {
         methods: known(rows.iter().filter(|row| row.compiled > 0).count()),
         compiled: known(rows.iter().map(|row| row.compiled).sum()),
-        failed: run.knows_failures.then(|| rows.iter().filter_map(|row| row.failed).sum()),
+        failed: run.knows(Topic::Failures).then(|| rows.iter().filter_map(|row| row.failed).sum()),
         loaded: known(selected.iter().filter(|row| row.outcome == Outcome::Compiled).count()),
         unloaded,
         clock_step: run.compile_clock_step(),
@@ -132,7 +132,7 @@ fn method_row<'a>(scope: &Scope<'a>, attempts: &[&Compilation]) -> MethodRow<'a>
         signature: method.descriptor,
         compiled: compiled().count(),
         recompiled: compiled().count() - versions.len(),
-        failed: scope.run.knows_failures.then(|| attempts.len() - compiled().count()),
+        failed: scope.run.knows(Topic::Failures).then(|| attempts.len() - compiled().count()),
         top_tier: compiled().filter_map(|row| row.tier).max(),
         total_ms,
         average_ms: total_ms.and_then(|total| total.per(times().count())),
@@ -159,7 +159,7 @@ fn rank<'a>(scope: &Scope<'a>, rows: &[MethodRow<'a>], ranking: Ranking, top: us
     let known = match ranking {
         _ if !scope.knows_compilations() => false,
         Ranking::Recompiled => true,
-        Ranking::Failed => scope.run.knows_failures,
+        Ranking::Failed => scope.run.knows(Topic::Failures),
         _ => rows.is_empty() || !scored.is_empty(),
     };
     let of = scored.len();

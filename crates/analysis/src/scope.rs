@@ -1,7 +1,7 @@
 //! Which runs and which stretch of time a question is about.
 
 use hashbrown::HashSet;
-use jitlens_model::{Collector, Compilation, Names, Recording, Run, SourceKind, Symbol, Uptime, Window};
+use jitlens_model::{Collector, Compilation, JitTotals, Names, Recording, Run, SourceKind, Symbol, Uptime, Window};
 use serde::Serialize;
 
 use crate::moment::timestamp;
@@ -58,7 +58,8 @@ pub struct JvmFacts<'a> {
     pub pid: Option<u32>,
     pub collector: Option<Collector>,
     pub started: Option<String>,
-    /// The last moment that the inputs tell of.
+    /// The first moment that the inputs tell of, and the last.
+    pub logged_from_ms: Option<Uptime>,
     pub uptime_ms: Option<Uptime>,
     /// The inputs saw the JVM exit. Otherwise it may have lived longer.
     pub exited: bool,
@@ -128,12 +129,25 @@ impl<'a> Scope<'a> {
         symbol.map(|symbol| self.names.text(symbol))
     }
 
+    /// The last that the JVM reported within the window.
+    pub(crate) fn jvm_totals(&self) -> Option<&'a JitTotals> {
+        self.run.jit_totals.iter().rfind(|totals| self.window.contains(Some(totals.at)))
+    }
+
     /// What every view of the JIT must say first.
     pub(crate) fn jit_notes(&self, pattern: Option<&Pattern>) -> Vec<String> {
-        if self.run.compilations.known().is_none() {
-            return vec![format!("The inputs have no compilations. Record them with {COMPILE_LOG_FLAGS}.")];
-        }
         let mut notes = self.run.jit_gaps.clone();
+        if let Some(totals) = self.jvm_totals().filter(|_| !notes.is_empty()) {
+            let listed = self.run.compilations.iter().filter(|row| row.is_compiled()).count();
+            let (compiled, time, at) = (totals.compiled, totals.time.seconds(), totals.at.0.seconds());
+            notes.push(format!(
+                "The JVM's own count by {at:.3} s is {compiled} compilations in {time:.3} s; the inputs list {listed}."
+            ));
+        }
+        if self.run.compilations.known().is_none() {
+            notes.push(format!("The inputs have no compilations. Record them with {COMPILE_LOG_FLAGS}."));
+            return notes;
+        }
         let methods = || self.run.compilations.iter().map(|row| row.method);
         if let Some(pattern) = pattern.filter(|pattern| !methods().any(|id| pattern.matches(self.names.method(id)))) {
             let near = pattern.near(methods().collect::<HashSet<_>>().into_iter().map(|id| self.names.method(id)));
@@ -152,18 +166,22 @@ impl<'a> Scope<'a> {
             notes.push(format!("The chosen time lies outside the inputs, which cover {first:.3} s to {last:.3} s."));
         }
         notes.extend(self.run.notes.iter().cloned());
-        let jvm = JvmFacts {
-            program: jvm.program.as_deref(),
-            version: jvm.version.as_deref(),
-            major: jvm.major(),
-            pid: jvm.pid,
-            collector: jvm.collector,
-            started: jvm.started.and_then(timestamp).map(|at| format!("{at:.3}")),
-            uptime_ms: span.map(|(_, last)| last),
-            exited: self.run.sources.iter().any(|source| source.kind == SourceKind::CompileLog && !source.ends_early),
-            flags: &jvm.flags,
-            sources: self.run.sources.iter().map(|source| source.name.as_str()).collect(),
-        };
+        let jvm =
+            JvmFacts {
+                program: jvm.program.as_deref(),
+                version: jvm.version.as_deref(),
+                major: jvm.major(),
+                pid: jvm.pid,
+                collector: jvm.collector,
+                started: jvm.started.and_then(timestamp).map(|at| format!("{at:.3}")),
+                logged_from_ms: span.map(|(first, _)| first),
+                uptime_ms: span.map(|(_, last)| last),
+                exited: self.run.sources.iter().any(|source| {
+                    matches!(source.kind, SourceKind::CompileLog | SourceKind::Jfr) && !source.ends_early
+                }),
+                flags: &jvm.flags,
+                sources: self.run.sources.iter().map(|source| source.name.as_str()).collect(),
+            };
         Answer { run: self.number, jvm, window: self.window, view, notes }
     }
 }

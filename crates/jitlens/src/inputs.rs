@@ -12,12 +12,18 @@ use crate::progress;
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// Files, folders, or - for standard input; plain or compressed
-    #[arg(required = true, value_name = "INPUT")]
-    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    sources: Sources,
     /// How to print the answer
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+}
+
+#[derive(clap::Args)]
+pub struct Sources {
+    /// Files, folders, or - for standard input; plain or compressed
+    #[arg(required = true, value_name = "INPUT")]
+    pub paths: Vec<PathBuf>,
     /// Only this JVM: its number in the output, its pid, or part of its main class or jar
     #[arg(long, value_name = "NUMBER|LABEL")]
     run: Option<String>,
@@ -29,13 +35,23 @@ pub struct Inputs {
     until: Option<Moment>,
 }
 
-impl Inputs {
+impl Sources {
     /// Reads the inputs, and gives the view of each chosen run.
     pub fn answer<A>(&self, options: Options, view: impl Fn(&Scope<'static>) -> A) -> Result<Vec<A>> {
         let selection = Selection { run: self.run.clone(), since: self.since, until: self.until };
         Ok(selection.scopes(read(&self.paths, options)?)?.iter().map(view).collect())
     }
+}
 
+impl std::ops::Deref for Inputs {
+    type Target = Sources;
+
+    fn deref(&self) -> &Sources {
+        &self.sources
+    }
+}
+
+impl Inputs {
     pub fn printer(&self) -> Printer {
         Printer::stdout(self.format)
     }

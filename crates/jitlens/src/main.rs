@@ -4,6 +4,7 @@ mod commands;
 mod inputs;
 mod printer;
 mod progress;
+mod whole_file;
 
 use std::ffi::OsString;
 use std::io;

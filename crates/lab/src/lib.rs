@@ -2,6 +2,7 @@
 
 mod collectors;
 mod jdk;
+mod jfr;
 mod workloads;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 pub use jdk::{Jdk, VERSIONS, in_ci, install};
+pub use jfr::record_everything;
 pub use workloads::{classes, workloads};
 
 pub fn repository() -> &'static Path {
@@ -35,6 +37,6 @@ pub fn stdout(command: &mut Command) -> Result<String> {
 
 /// A line of ASCII text as Docker's `json-file` driver keeps it.
 pub fn docker_json(line: &str) -> String {
-    let text = line.replace('"', "\\\"").replace('>', "\\u003e");
+    let text = line.replace('\\', "\\\\").replace('"', "\\\"").replace('>', "\\u003e");
     format!("{{\"log\":\"{text}\\n\",\"stream\":\"stdout\",\"time\":\"2027-01-02T10:00:00.123456789Z\"}}\n")
 }

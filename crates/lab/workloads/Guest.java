@@ -24,7 +24,7 @@ public class Guest {
                 new ProcessBuilder(java, "-cp", path, "Guest", "nap").inheritIO().start().waitFor();
                 break;
             default:
-                pause(1000);
+                pause(args.length > 1 ? Long.parseLong(args[1]) : 1000);
         }
     }
 

@@ -99,6 +99,8 @@ pub struct Compilation {
     pub inlined_bytes: Option<u32>,
     /// What the nmethod takes in the code cache: header, instructions, stubs and data.
     pub native_bytes: Option<u32>,
+    /// The memory that the compiler used for it.
+    pub compiler_bytes: Option<u64>,
     pub nmethod: Option<Nmethod>,
     pub decisions: Option<Box<Decisions>>,
 }
@@ -125,6 +127,7 @@ impl Compilation {
             bytecode_bytes: None,
             inlined_bytes: None,
             native_bytes: None,
+            compiler_bytes: None,
             nmethod: None,
             decisions: None,
         }
@@ -178,7 +181,17 @@ impl Compilation {
         if self.duration.is_none() && other.duration.is_some() && other.decisions.is_some() {
             self.decisions = None;
         }
+        // The compile log counts whole milliseconds, and every other clock is finer.
+        let is_coarse = |time: Nanos| time.0 % Nanos::from_millis(1).0 == 0;
+        if self.duration.is_none_or(is_coarse) && other.duration.is_some_and(|time| !is_coarse(time)) {
+            (self.start, self.duration) = (other.start.or(self.start), other.duration);
+        }
+        if let (Some(ours), Some(theirs)) = (&mut self.decisions, &other.decisions)
+            && ours.phases.is_empty()
+        {
+            ours.phases.clone_from(&theirs.phases);
+        }
         fill!(osr_bci, compiler, tier, thread, failure, queued, start, duration, invocations, backedges);
-        fill!(bytecode_bytes, inlined_bytes, native_bytes, nmethod, decisions);
+        fill!(bytecode_bytes, inlined_bytes, native_bytes, compiler_bytes, nmethod, decisions);
     }
 }

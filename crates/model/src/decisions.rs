@@ -63,6 +63,26 @@ pub struct Call {
     pub virtual_fallback: bool,
 }
 
+impl Call {
+    /// In the compiled method itself, with nothing else known.
+    #[inline]
+    pub fn new(bci: i32, callee: MethodId, verdict: Verdict) -> Call {
+        let (late, virtual_fallback) = (false, false);
+        Call {
+            parent: None,
+            bci,
+            callee,
+            callee_bytes: None,
+            verdict,
+            reason: None,
+            count: None,
+            receivers: [None; 2],
+            late,
+            virtual_fallback,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {

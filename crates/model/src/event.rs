@@ -1,8 +1,8 @@
 //! What readers say, and to whom.
 
 use crate::{
-    CodeCacheLevel, Compilation, ConcurrentPhase, Cycle, DependencyFailure, Invalidation, Jvm, Pause, Safepoint,
-    Source, Stall, Trap, Unload, Uptime,
+    CodeCacheLevel, Compilation, ConcurrentPhase, CpuSample, Cycle, DependencyFailure, Invalidation, JitTotals, Jvm,
+    Nanos, Pause, QueueLevel, Safepoint, Source, Stall, Trap, Unload, Uptime,
 };
 
 /// One thing that a source tells about a JVM.
@@ -18,6 +18,15 @@ pub enum Event {
     DependencyFailure(DependencyFailure),
     Unload(Unload),
     CodeCacheLevel(CodeCacheLevel),
+    QueueLevel(QueueLevel),
+    JitTotals(JitTotals),
+    /// Why the source leaves out compilations, in words for the user.
+    JitGap(String),
+    CpuSample(CpuSample),
+    /// The source has only the safepoints that took about this long or longer.
+    SafepointThreshold(Nanos),
+    /// The source has each cycle's sum of pauses and its longest, so the pauses between are made up to fit.
+    PausesAreSums,
     Pause(Pause),
     Cycle(Box<Cycle>),
     ConcurrentPhase(ConcurrentPhase),
@@ -35,9 +44,16 @@ pub enum Event {
     End,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Topic {
     Compilations,
+    /// Compilations that ended without code.
+    Failures,
+    /// Tasks that no compiler began.
+    Queue,
+    NativeWrappers,
+    /// Only the start of each compilation, and perhaps its failure.
+    Starts,
     Traps,
     Invalidations,
     Unloads,

@@ -1,5 +1,7 @@
 //! A run's tables on the collector and on safepoints.
 
+use hashbrown::HashMap;
+
 use crate::{ConcurrentPhase, Cycle, Nanos, Pause, Safepoint, Stall, Table, Uptime};
 
 #[derive(Debug, Default)]
@@ -9,6 +11,10 @@ pub struct GcTables {
     pub concurrent_phases: Table<ConcurrentPhase>,
     pub stalls: Table<Stall>,
     pub safepoints: Table<Safepoint>,
+    /// Safepoints that were shorter than about this are left out.
+    pub safepoint_threshold: Option<Nanos>,
+    /// The total and the longest of the pauses are true, but not their number.
+    pub pauses_are_sums: bool,
     /// The stretches of time that the sources cover, in order. A lost file of a rotated set leaves a gap.
     pub covered: Vec<(Uptime, Uptime)>,
 }
@@ -22,15 +28,25 @@ impl GcTables {
     /// the other only what lies outside the time that this one covers.
     pub(crate) fn unite(&mut self, mut other: GcTables) {
         let detail = |tables: &GcTables| {
-            let first = tables.pauses.iter().take(100);
-            (!tables.covered.is_empty(), first.map(|pause| pause.pools.len() + usize::from(pause.cpu.is_some())).max())
+            let has_pools = tables.pauses.iter().take(100).any(|pause| !pause.pools.is_empty());
+            let time: Nanos = tables.covered.iter().map(|&(from, to)| to - from).sum();
+            (tables.pauses.known().is_some(), !tables.covered.is_empty(), !tables.pauses_are_sums, has_pools, time)
         };
         if detail(&other) > detail(self) {
             std::mem::swap(self, &mut other);
         }
+        let has_all = |tables: &GcTables| (tables.safepoints.known().is_some(), tables.safepoint_threshold.is_none());
+        if has_all(&other) > has_all(self) {
+            std::mem::swap(&mut self.safepoints, &mut other.safepoints);
+            std::mem::swap(&mut self.safepoint_threshold, &mut other.safepoint_threshold);
+        }
+        if other.safepoint_threshold != self.safepoint_threshold {
+            other.safepoints = Table::default();
+        }
+        self.refine_sizes(&other);
         let covered = &self.covered;
-        // Stamps are rounded to a millisecond.
-        let slack = Nanos::from_millis(1);
+        // Stamps are rounded to a millisecond, and two sources' clocks may start about as far apart.
+        let slack = Nanos::from_millis(2);
         let outside = |at: Option<Uptime>| {
             at.is_some_and(|at| !covered.iter().any(|&(from, to)| from - slack <= at && at <= to + slack))
         };
@@ -44,6 +60,20 @@ impl GcTables {
         self.safepoints.extend_where(other.safepoints, |row| outside(row.start.map(|at| at + row.duration)));
         self.covered.extend(other.covered);
         self.join_covered();
+    }
+
+    /// A log may have only whole megabytes, where JFR has bytes.
+    fn refine_sizes(&mut self, other: &GcTables) {
+        let is_fine = |pause: &Pause| pause.heap.is_some_and(|heap| (heap.before | heap.after) % (1 << 20) != 0);
+        let fine: HashMap<_, _> = other
+            .pauses
+            .iter()
+            .filter(|pause| is_fine(pause))
+            .filter_map(|pause| Some(((pause.gc_id?, pause.kind), pause.heap)))
+            .collect();
+        for pause in self.pauses.iter_mut().filter(|pause| !is_fine(pause)) {
+            pause.heap = pause.gc_id.and_then(|id| *fine.get(&(id, pause.kind))?).or(pause.heap);
+        }
     }
 
     /// Moves everything to a clock whose zero is `earlier` than the present one's.

@@ -1,5 +1,7 @@
 //! Which JVM a run was.
 
+use std::collections::BTreeMap;
+
 use crate::{Collector, WallTime};
 
 /// Holds no property, environment variable or program argument, so no output can show one.
@@ -15,6 +17,8 @@ pub struct Jvm {
     pub collector: Option<Collector>,
     /// The `-X` options, in order.
     pub flags: Vec<String>,
+    /// The values of its numeric and boolean flags, defaults included, where a source lists them.
+    pub settings: BTreeMap<String, String>,
 }
 
 impl Jvm {
@@ -41,6 +45,11 @@ impl Jvm {
                 _ => flag.strip_prefix(name)?.strip_prefix('='),
             }
         })
+    }
+
+    /// A flag's value, whether the user gave it or the JVM chose it.
+    pub fn setting(&self, name: &str) -> Option<&str> {
+        self.settings.get(name).map(String::as_str).or_else(|| self.flag(name))
     }
 
     /// Takes the tuning flags from a JVM's arguments, leaving out properties, agents and commands to run on errors.
@@ -87,6 +96,7 @@ impl Jvm {
         self.started = self.started.or(other.started);
         self.program = self.program.take().or(other.program);
         self.collector = Collector::refine(self.collector, other.collector);
+        self.settings.extend(other.settings);
         if self.flags.is_empty() {
             self.flags = other.flags;
         }

@@ -10,11 +10,13 @@ mod builder;
 mod code_cache;
 mod collector;
 mod compilation;
+mod cpu;
 mod decisions;
 mod deopt;
 mod event;
 mod gc;
 mod gc_tables;
+mod jit_levels;
 mod jvm;
 mod merge;
 mod method_name;
@@ -29,6 +31,7 @@ pub use builder::RunBuilder;
 pub use code_cache::CodeCacheLevel;
 pub use collector::Collector;
 pub use compilation::{Compilation, CompileId, CompileKind, Compiler, Nmethod, Outcome};
+pub use cpu::{CpuSample, FrameKind, Spot};
 pub use decisions::{
     Call, CallIndex, Decisions, Eliminated, Elimination, Frame, Phase, PlantedTrap, Receiver, Verdict,
 };
@@ -39,10 +42,12 @@ pub use gc::{
     Stall, StallKind,
 };
 pub use gc_tables::GcTables;
+pub use jit_levels::{JitTotals, QueueLevel};
 pub use jvm::Jvm;
 pub use merge::merge;
 pub use method_name::MethodName;
 pub use names::{MethodId, Names, Symbol};
+pub use pairing::differ;
 pub use run::{Recording, Run};
 pub use source::{Source, SourceKind};
 pub use table::Table;

@@ -1,31 +1,35 @@
 //! Joins the sources that tell of the same JVM, so that each event counts once and all are on one clock.
 
-use crate::Run;
+use std::collections::VecDeque;
+
+use hashbrown::HashMap;
+
 use crate::pairing::{Evidence, evidence};
+use crate::{Compilation, CompileId, CompileKind, MethodId, Names, Run};
 
 /// Joins the parts that belong to one JVM. The result is in the order in which the JVMs started.
-pub fn merge(mut parts: Vec<Run>) -> Vec<Run> {
+pub fn merge(mut parts: Vec<Run>, names: &Names) -> Vec<Run> {
     parts.sort_by_key(|part| part.sources.first().map(|source| source.kind));
     let mut runs: Vec<Run> = Vec::new();
     for part in parts {
-        match runs.iter_mut().find(|run| evidence(run, &part) == Some(Evidence::Certain)) {
+        match runs.iter_mut().find(|run| evidence(run, &part, names) == Some(Evidence::Certain)) {
             Some(run) => absorb(run, part),
             None if part.found_unasked => reject(&mut runs, &part),
             None => runs.push(part),
         }
     }
-    join_clear_pairs(&mut runs);
+    join_clear_pairs(&mut runs, names);
     runs.iter_mut().for_each(Run::settle);
     runs.sort_by_key(|run| (run.jvm.started.is_none(), run.jvm.started));
     runs
 }
 
 /// Without certainty, two runs are joined only if each is the other's one best match.
-fn join_clear_pairs(runs: &mut Vec<Run>) {
+fn join_clear_pairs(runs: &mut Vec<Run>, names: &Names) {
     let mut index = 0;
     while index < runs.len() {
-        let is_mutual = |&other: &usize| clear_matches(runs, other).contains(&index);
-        match clear_matches(runs, index).into_iter().find(is_mutual) {
+        let is_mutual = |&other: &usize| clear_matches(runs, other, names).contains(&index);
+        match clear_matches(runs, index, names).into_iter().find(is_mutual) {
             Some(other) => {
                 let part = runs.remove(index.max(other));
                 index = index.min(other);
@@ -35,7 +39,7 @@ fn join_clear_pairs(runs: &mut Vec<Run>) {
         }
     }
     for index in 0..runs.len() {
-        if matches(runs, index).next().is_some() {
+        if matches(runs, index, names).next().is_some() {
             let advice = "It is unclear which of the other inputs are of this JVM. Name one JVM's files alone, or \
                 give the GC log the `time` and `pid` decorators.";
             runs[index].notes.push(advice.to_owned());
@@ -44,17 +48,18 @@ fn join_clear_pairs(runs: &mut Vec<Run>) {
 }
 
 /// The other runs that may be the same JVM.
-fn matches(runs: &[Run], of: usize) -> impl Iterator<Item = (Evidence, usize)> {
+fn matches(runs: &[Run], of: usize, names: &Names) -> impl Iterator<Item = (Evidence, usize)> {
     let others = (0..runs.len()).filter(move |&other| other != of);
-    others.filter_map(move |other| Some((evidence(&runs[of], &runs[other])?, other)))
+    others.filter_map(move |other| Some((evidence(&runs[of], &runs[other], names)?, other)))
 }
 
 /// The best matches, unless they are rivals. They are none if they fit each other, as a GC log and a safepoint log do.
-fn clear_matches(runs: &[Run], of: usize) -> Vec<usize> {
-    let found: Vec<_> = matches(runs, of).collect();
+fn clear_matches(runs: &[Run], of: usize, names: &Names) -> Vec<usize> {
+    let found: Vec<_> = matches(runs, of, names).collect();
     let strongest = found.iter().map(|&(evidence, _)| evidence).max();
     let best: Vec<usize> = found.iter().filter(|found| Some(found.0) == strongest).map(|found| found.1).collect();
-    let fits_earlier = |at: usize| best[..at].iter().all(|&other| evidence(&runs[best[at]], &runs[other]).is_some());
+    let fits_earlier =
+        |at: usize| best[..at].iter().all(|&other| evidence(&runs[best[at]], &runs[other], names).is_some());
     if (0..best.len()).all(fits_earlier) { best } else { Vec::new() }
 }
 
@@ -66,6 +71,9 @@ fn reject(runs: &mut [Run], part: &Run) {
 }
 
 fn absorb(run: &mut Run, mut part: Run) {
+    if part.sources.iter().map(|source| source.kind).min() < run.sources.iter().map(|source| source.kind).min() {
+        std::mem::swap(run, &mut part);
+    }
     if let Some((ours, theirs)) = run.jvm.started.zip(part.jvm.started) {
         if part.clock_starts_late && (!run.clock_starts_late || ours <= theirs) {
             part.move_clock_to(ours);
@@ -79,13 +87,35 @@ fn absorb(run: &mut Run, mut part: Run) {
     run.jvm.absorb(part.jvm);
     run.sources.extend(part.sources);
     run.notes.extend(part.notes);
-    for row in part.compilations.into_rows_for(&mut run.compilations) {
-        run.add_compilation(row);
-    }
-    run.traps.unite(part.traps, |trap| (trap.compilation.number, trap.frames.first().copied()));
+    run.jit_gaps.extend(part.jit_gaps);
+    run.topics.extend(part.topics);
+    let mut rows = part.compilations.into_rows_for(&mut run.compilations);
+    identify(&mut rows, run);
+    rows.into_iter().for_each(|row| run.add_compilation(row));
+    run.traps.unite(part.traps, |trap| (trap.compilation.number, trap.frames.first().map(|frame| frame.bci)));
+    run.queue_levels.unite(part.queue_levels, |row| (row.at, row.compiler));
+    run.jit_totals.unite(part.jit_totals, |row| row.at);
+    run.cpu_samples.extend_where(part.cpu_samples, |_| false);
     run.invalidations.unite(part.invalidations, |row| row.compilation);
     run.dependency_failures.unite(part.dependency_failures, |row| (row.at, row.kind, row.witness));
     run.unloads.unite(part.unloads, |row| row.compilation);
     run.code_cache.unite(part.code_cache, |row| (row.at, row.free_bytes));
     run.gc.unite(part.gc);
+}
+
+/// Graal's statistics have no ids. The nth row of a method there is its nth compilation at tier 4 here.
+fn identify(rows: &mut [Compilation], run: &Run) {
+    if rows.iter().all(|row| row.id.is_some()) {
+        return;
+    }
+    let mut known: Vec<&Compilation> = run.compilations.iter().filter(|row| row.tier == Some(4)).collect();
+    known.retain(|row| row.start.or(row.installed()).is_some() && row.outcome != crate::Outcome::Stale);
+    known.sort_by_key(|row| row.at());
+    let mut ids = HashMap::<(MethodId, CompileKind), VecDeque<CompileId>>::new();
+    known.iter().for_each(|row| ids.entry((row.method, row.kind)).or_default().extend(row.id));
+    for row in rows.iter_mut().filter(|row| row.id.is_none()) {
+        row.id = ids.get_mut(&(row.method, row.kind)).and_then(VecDeque::pop_front);
+        // Its statistics cannot tell a failure from a success.
+        row.outcome = row.id.and_then(|id| run.compilation(id)).map_or(row.outcome, |known| known.outcome);
+    }
 }

@@ -29,6 +29,14 @@ impl<'a> MethodName<'a> {
         class.find(LAMBDA).map_or(class, |at| &class[..at + LAMBDA.len()])
     }
 
+    /// Whether two sources may mean the same method. Text has no descriptors, and each source numbers hidden classes
+    /// in its own way.
+    pub fn resembles(&self, other: MethodName<'_>) -> bool {
+        self.name == other.name
+            && Self::stable_class(self.class) == Self::stable_class(other.class)
+            && self.descriptor.zip(other.descriptor).is_none_or(|(ours, theirs)| ours == theirs)
+    }
+
     /// The parameters as in source, without packages: `int`, `String[]`. `None` without a valid descriptor.
     pub fn parameters(&self) -> Option<Vec<Cow<'a, str>>> {
         let mut rest = self.descriptor?.strip_prefix('(')?;

@@ -1,9 +1,12 @@
 //! Judges whether two sources tell of the same JVM.
 
-use crate::{Nanos, Pause, Run, SourceKind};
+use crate::{Compiler, Names, Nanos, Pause, Run, SourceKind};
 
 /// Two sources date a JVM's start this far apart at most.
 const START_TOLERANCE: Nanos = Nanos::from_millis(1000);
+
+/// Two kinds of sources stamp one event this far apart at most.
+const CLOCK_SLACK: Nanos = Nanos::from_millis(100);
 
 /// From the weakest to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,54 +20,59 @@ pub enum Evidence {
 }
 
 /// `None` if they are, or may well be, different JVMs.
-pub fn evidence(run: &Run, part: &Run) -> Option<Evidence> {
+pub fn evidence(run: &Run, part: &Run, names: &Names) -> Option<Evidence> {
     let (ours, theirs) = (&run.jvm, &part.jvm);
-    fn differ<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
-        a.zip(b).is_some_and(|(a, b)| a != b)
-    }
     let families = [ours, theirs].map(|jvm| jvm.collector.map(|collector| collector.family()));
     if differ(ours.pid, theirs.pid) || differ(ours.major(), theirs.major()) || differ(families[0], families[1]) {
         return None;
     }
-    let same_kind = part.sources.iter().any(|source| run.has_source(source.kind));
-    let same_pid = ours.pid.is_some() && theirs.pid.is_some();
-    let starts_apart = ours.started.zip(theirs.started).map(|(ours, theirs)| theirs - ours);
+    let apart = ours.started.zip(theirs.started).map(|(ours, theirs)| theirs - ours);
     let on_one_clock = !run.clock_starts_late && !part.clock_starts_late;
-    let starts_differ = starts_apart.is_some_and(|apart| match (run.clock_starts_late, part.clock_starts_late) {
+    let late = apart.filter(|_| !on_one_clock).unwrap_or_default();
+    let contradict = apart.is_some_and(|apart| starts_differ(run, part, apart))
+        || outlives(part, run, late)
+        || outlives(run, part, Nanos::ZERO - late)
+        || compilations_differ(run, part, names)
+        || compilations_differ(part, run, names);
+    let same_kind = part.sources.iter().any(|source| run.has_source(source.kind));
+    let by_jfr = run.has_source(SourceKind::Jfr) || part.has_source(SourceKind::Jfr);
+    match if by_jfr { None } else { pauses_agree(run, part) } {
+        _ if contradict => None,
+        Some(agree) => agree.then_some(Evidence::Certain),
+        None if ours.pid.is_some() && theirs.pid.is_some() => Some(Evidence::Certain),
+        None if part.found_unasked || same_kind && !complement(run, part) => None,
+        None if by_jfr && on_one_clock && (has_strange_pause(run, part) || has_strange_pause(part, run)) => None,
+        None => Some(match apart.filter(|_| on_one_clock) {
+            Some(apart) => Evidence::SameStart(std::cmp::Reverse(apart.abs())),
+            None => Evidence::NoneAgainst,
+        }),
+    }
+}
+
+/// Both are known, and they are not the same.
+pub fn differ<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
+    a.zip(b).is_some_and(|(a, b)| a != b)
+}
+
+/// `part` dates its JVM's start later by `apart`. A clock that starts late dates only its own first line.
+fn starts_differ(run: &Run, part: &Run, apart: Nanos) -> bool {
+    match (run.clock_starts_late, part.clock_starts_late) {
         // Two compile logs date the start by the same clock, and JVMs in containers often share a pid.
-        (false, false) if same_kind && run.has_source(SourceKind::CompileLog) => {
-            apart != Nanos::ZERO && part.has_source(SourceKind::CompileLog) || apart.abs() > START_TOLERANCE
-        }
+        _ if [run, part].iter().all(|run| run.has_source(SourceKind::CompileLog)) => apart != Nanos::ZERO,
         (false, false) => apart.abs() > START_TOLERANCE,
         (false, true) => apart + START_TOLERANCE < Nanos::ZERO,
         (true, false) => apart > START_TOLERANCE,
         (true, true) => false,
-    });
-    let late = starts_apart.filter(|_| !on_one_clock).unwrap_or_default();
-    if starts_differ
-        || outlives(part, run, late)
-        || outlives(run, part, Nanos::ZERO - late)
-        || compilations_differ(run, part)
-    {
-        return None;
-    }
-    match pauses_agree(run, part) {
-        Some(agree) => agree.then_some(Evidence::Certain),
-        None if same_pid => Some(Evidence::Certain),
-        None if part.found_unasked || !complement(run, part) => None,
-        None => Some(
-            starts_apart
-                .filter(|_| on_one_clock)
-                .map_or(Evidence::NoneAgainst, |apart| Evidence::SameStart(std::cmp::Reverse(apart.abs()))),
-        ),
     }
 }
 
 /// One has what the other lacks, and no kind of event is in both.
 fn complement(a: &Run, b: &Run) -> bool {
-    let topics =
-        |run: &Run| [run.compilations.known().is_some(), run.gc.knows_collector(), run.gc.safepoints.known().is_some()];
-    topics(a).into_iter().zip(topics(b)).all(|(in_a, in_b)| !(in_a && in_b))
+    let topics = |run: &Run| {
+        let of_jit = [run.compilations.known().is_some(), run.traps.known().is_some()];
+        of_jit.into_iter().chain([run.gc.knows_collector(), run.gc.safepoints.known().is_some()])
+    };
+    topics(a).zip(topics(b)).all(|(in_a, in_b)| !(in_a && in_b))
 }
 
 /// Whether `part`, whose clock starts `late`, goes on after a compile log of `run` has seen its JVM exit.
@@ -76,13 +84,32 @@ fn outlives(part: &Run, run: &Run, late: Nanos) -> bool {
 }
 
 /// Whether the two give one compile id to different methods, or to tasks at different times.
-fn compilations_differ(run: &Run, part: &Run) -> bool {
-    part.compilations.iter().any(|theirs| {
-        let Some(ours) = theirs.id.and_then(|id| run.compilation(id)) else { return false };
-        let begun_before_queued = ours.queued.zip(theirs.start).is_some_and(|(queued, start)| start < queued);
-        let begun_after_installed = ours.installed().zip(theirs.start).is_some_and(|(done, start)| done < start);
-        ours.method != theirs.method || begun_before_queued || begun_after_installed
-    })
+fn compilations_differ(run: &Run, part: &Run, names: &Names) -> bool {
+    let of_threads = part.sources.iter().all(|source| source.kind == SourceKind::CompilerThreadLog);
+    let slack = if of_threads { Nanos::ZERO } else { CLOCK_SLACK };
+    let on_one_clock = !run.clock_starts_late && !part.clock_starts_late;
+    let by_graal = part.has_source(SourceKind::GraalStatistics);
+    by_graal && run.compilations.iter().any(|row| row.compiler == Some(Compiler::C2))
+        || part.compilations.iter().any(|theirs| {
+            let Some(ours) = theirs.id.and_then(|id| run.compilation(id)) else { return false };
+            let start = theirs.start.filter(|_| on_one_clock);
+            let begun_before_queued = ours.queued.zip(start).is_some_and(|(queued, start)| start + slack < queued);
+            let begun_after_installed = ours.installed().zip(start).is_some_and(|(done, start)| done + slack < start);
+            let same = ours.method == theirs.method || names.method(ours.method).resembles(names.method(theirs.method));
+            !same || begun_before_queued || begun_after_installed
+        })
+}
+
+/// Whether one of the first pauses of `part` lies well within the time that `run` covers, and `run` has none near it.
+fn has_strange_pause(part: &Run, run: &Run) -> bool {
+    let is_covered = |pause: &&Pause| {
+        let within =
+            |&(from, to): &(_, _)| Some(from + CLOCK_SLACK) < pause.start && pause.end() < Some(to - CLOCK_SLACK);
+        run.gc.pauses.known().is_some() && !run.gc.pauses_are_sums && run.gc.covered.iter().any(within)
+    };
+    let are_near = |a: &Pause, b: &Pause| a.start.zip(b.end()).is_some_and(|(start, end)| start <= end + CLOCK_SLACK);
+    let mut first = part.gc.pauses.iter().filter(|pause| pause.kind.is_collection()).filter(is_covered).take(8);
+    first.any(|a| !run.gc.pauses.iter().any(|b| !differ(a.gc_id, b.gc_id) && are_near(a, b) && are_near(b, a)))
 }
 
 /// Whether the first pause that both logs should have lasted the same to the microsecond, and the next few too.

@@ -1,11 +1,12 @@
 //! One JVM's life.
 
-use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
+use hashbrown::{HashMap, HashSet};
 
 use crate::{
-    CodeCacheLevel, Compilation, CompileId, DependencyFailure, GcTables, Invalidation, InvalidationCause, Jvm,
-    MethodId, Names, Nanos, Outcome, Source, SourceKind, Table, Trap, Unload, Uptime, WallTime,
+    CodeCacheLevel, Compilation, CompileId, CpuSample, DependencyFailure, GcTables, Invalidation, InvalidationCause,
+    JitTotals, Jvm, MethodId, Names, Nanos, Outcome, QueueLevel, Source, SourceKind, Table, Topic, Trap, Unload,
+    Uptime, WallTime,
 };
 
 /// Everything that a set of inputs holds.
@@ -29,11 +30,14 @@ pub struct Run {
     pub dependency_failures: Table<DependencyFailure>,
     pub unloads: Table<Unload>,
     pub code_cache: Table<CodeCacheLevel>,
+    pub queue_levels: Table<QueueLevel>,
+    pub jit_totals: Table<JitTotals>,
+    pub cpu_samples: Table<CpuSample>,
     pub gc: GcTables,
     /// No source has uptimes, so times count from the first line of a log, and `jvm.started` is that line's time.
     pub clock_starts_late: bool,
-    /// Every attempt, failed ones included, is in `compilations` unless `jit_gaps` says otherwise.
-    pub knows_failures: bool,
+    /// The kinds of compilations that the sources record, as far as `jit_gaps` does not say otherwise.
+    pub topics: HashSet<Topic>,
     /// Why compilations are missing, in words for the user. Empty when none are known to be.
     pub jit_gaps: Vec<String>,
     /// The user did not name this part; it was found by its file name, and counts only as part of another run.
@@ -55,9 +59,14 @@ impl Run {
         self.sources.iter().filter_map(|source| source.span).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 
-    /// The step of the finest clock that timed compilations.
+    pub fn knows(&self, topic: Topic) -> bool {
+        self.topics.contains(&topic)
+    }
+
+    /// The step of the clock that timed the compilations, if it is coarse enough to matter.
     pub fn compile_clock_step(&self) -> Option<Nanos> {
-        self.sources.iter().filter_map(|source| source.kind.compile_clock_step()).min()
+        let step = Nanos::from_millis(1);
+        self.compilations.iter().filter_map(|row| row.duration).all(|time| time.0 % step.0 == 0).then_some(step)
     }
 
     pub(crate) fn add_compilation(&mut self, row: Compilation) {
@@ -71,10 +80,19 @@ impl Run {
         }
     }
 
-    /// For a run whose clock starts late: counts its times from an earlier moment.
-    pub(crate) fn move_clock_to(&mut self, zero: WallTime) {
+    /// Counts the run's times from another moment.
+    pub fn move_clock_to(&mut self, zero: WallTime) {
         let earlier = self.jvm.started.replace(zero).map_or(Nanos::ZERO, |started| started - zero);
         self.gc.shift(earlier);
+        let shift = |at: &mut Option<Uptime>| *at = at.map(|at| at + earlier);
+        self.compilations.iter_mut().for_each(|row| shift(&mut row.start));
+        self.traps.iter_mut().for_each(|row| shift(&mut row.at));
+        self.invalidations.iter_mut().for_each(|row| shift(&mut row.at));
+        self.unloads.iter_mut().for_each(|row| shift(&mut row.at));
+        self.code_cache.iter_mut().for_each(|row| row.at = row.at + earlier);
+        self.queue_levels.iter_mut().for_each(|row| row.at = row.at + earlier);
+        self.jit_totals.iter_mut().for_each(|row| row.at = row.at + earlier);
+        self.cpu_samples.iter_mut().for_each(|row| row.at = row.at + earlier);
         for source in &mut self.sources {
             source.span = source.span.map(|(first, last)| (first + earlier, last + earlier));
         }
@@ -89,8 +107,27 @@ impl Run {
         self.dependency_failures.sort_by_key(|row| row.at);
         self.unloads.sort_by_key(|row| row.at);
         self.code_cache.sort_by_key(|row| row.at);
+        self.queue_levels.sort_by_key(|row| row.at);
+        self.jit_totals.sort_by_key(|row| row.at);
+        self.cpu_samples.sort_by_key(|row| row.at);
         self.gc.settle();
+        self.complete_traps();
+        // Text has no line for a success. Where no compile log knows better, what began and did not fail is one.
+        if self.knows(Topic::Starts) && !self.knows(Topic::Queue) {
+            let begun = self.compilations.iter_mut().filter(|row| row.outcome == Outcome::Unfinished);
+            begun.for_each(|row| row.outcome = Outcome::Compiled);
+        }
         self.find_replacements();
+    }
+
+    /// JFR does not say whether the code that trapped was for OSR.
+    fn complete_traps(&mut self) {
+        for trap in self.traps.iter_mut().filter(|trap| !self.positions.contains_key(&trap.compilation)) {
+            let osr = CompileId { osr: true, ..trap.compilation };
+            if self.positions.contains_key(&osr) {
+                trap.compilation = osr;
+            }
+        }
     }
 
     /// Before JDK 25 no reason is logged. Code counts as replaced if a later compilation of its method, which

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Nanos, Uptime};
+use crate::Uptime;
 
 /// One file's part in a run.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,7 @@ pub struct Source {
     pub damaged: bool,
 }
 
+/// In the order in which one source's account of an event goes before another's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SourceKind {
@@ -25,16 +26,10 @@ pub enum SourceKind {
     CompileLog,
     /// One compiler thread's tasks, which the JVM appends to the compile log when it exits in order.
     CompilerThreadLog,
-    /// Lines of `-Xlog`, or of the GC flags of JDK 8.
+    /// A recording of JDK Flight Recorder.
+    Jfr,
+    /// Lines of `-Xlog`, of `-XX:+PrintCompilation`, or of the GC flags of JDK 8.
     TextLog,
-}
-
-impl SourceKind {
-    /// The step of the clock that times compilations in such a source.
-    pub fn compile_clock_step(self) -> Option<Nanos> {
-        match self {
-            SourceKind::CompileLog | SourceKind::CompilerThreadLog => Some(Nanos::from_millis(1)),
-            SourceKind::TextLog => None,
-        }
-    }
+    /// Graal's `compilations_*.csv`.
+    GraalStatistics,
 }

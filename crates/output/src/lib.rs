@@ -5,6 +5,7 @@
 
 mod cells;
 pub mod csv;
+pub mod graal_csv;
 mod json;
 pub mod text;
 

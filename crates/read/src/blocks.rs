@@ -68,6 +68,25 @@ pub fn parse<P: BlockParser>(
     lock(&blocks).failure.take().map_or(Ok(()), Err)
 }
 
+/// For parts of a file that can be found without reading those before them.
+pub fn map<T: Sync, R: Send>(parts: &[T], options: &Options, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let (waiting, done) = (Mutex::new(parts.iter().enumerate()), Mutex::new(BTreeMap::new()));
+    let next = || lock(&waiting).next();
+    let work = || {
+        std::iter::from_fn(next).for_each(|(index, part)| {
+            let result = work(part);
+            lock(&done).insert(index, result);
+        })
+    };
+    std::thread::scope(|scope| {
+        for _ in 1..options.threads.unwrap_or_else(|| cores().min(MOST_THREADS)).min(parts.len()) {
+            let _ = std::thread::Builder::new().spawn_scoped(scope, work);
+        }
+        work();
+    });
+    std::mem::take(&mut *lock(&done)).into_values().collect()
+}
+
 fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }

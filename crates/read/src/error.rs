@@ -29,6 +29,10 @@ pub enum Cause {
     Compression(&'static str),
     #[error("this is {0}, which jitlens does not read")]
     Unsupported(&'static str),
+    #[error("this JFR recording has no chunk that can be read: {0}")]
+    NoChunk(&'static str),
+    #[error("this is Graal's timeline, which names no method; name its compilations_*.csv")]
+    GraalTimeline,
     #[error("refused: {0}")]
     Limit(String),
     #[error("cannot be read: {0}")]
@@ -36,9 +40,14 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// The file lies beside logs, so a shell's wildcard names it too.
+    pub(crate) fn is_companion(&self) -> bool {
+        matches!(self, Cause::Manifest | Cause::GraalTimeline)
+    }
+
     /// The file is simply not ours. In a folder or an archive that is no fault.
     pub(crate) fn is_foreign(&self) -> bool {
-        matches!(self, Cause::Empty | Cause::Unknown | Cause::NothingInside | Cause::Manifest)
+        matches!(self, Cause::Empty | Cause::Unknown | Cause::NothingInside) || self.is_companion()
     }
 }
 

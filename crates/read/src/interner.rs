@@ -77,7 +77,12 @@ fn dotted(class: &str) -> String {
         let digits = suffix.strip_prefix("0x").unwrap_or(suffix);
         suffix.starts_with(|c: char| c.is_ascii_digit()) && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
     };
-    match class.rsplit_once(['/', '+']).filter(is_address) {
+    // JFR puts the class's hash code behind its address.
+    let class = class
+        .rsplit_once(['/', '.'])
+        .filter(|parts| is_address(parts) && parts.0.contains("+0x"))
+        .map_or(class, |parts| parts.0);
+    match class.rsplit_once(['/', '+', '.']).filter(is_address) {
         Some((class, address)) => [&class.replace('/', "."), "/", address].concat(),
         None => class.replace('/', "."),
     }
@@ -93,6 +98,7 @@ mod tests {
         assert_eq!(dotted("a/B$$Lambda$1/834600351"), "a.B$$Lambda$1/834600351");
         assert_eq!(dotted("a/B$$Lambda+0x00007f"), "a.B$$Lambda/0x00007f");
         assert_eq!(dotted("a.B$$Lambda/0x00007f"), "a.B$$Lambda/0x00007f");
+        assert_eq!(dotted("a.B$$Lambda+0x00007f/674483268"), "a.B$$Lambda/0x00007f");
         assert_eq!(dotted("a/face"), "a.face");
     }
 }

@@ -11,8 +11,10 @@ use jitlens_model::{Names, Recording, Run, RunBuilder};
 
 use crate::compile_log::{self, Unfinished};
 use crate::input::{self, Input, Stream, Visitor};
+use crate::interner::lock;
+use crate::jfr::{self, Recordings};
 use crate::text_log::TextLogs;
-use crate::{Cause, Error, Manifest, Options, scan};
+use crate::{Cause, Error, Manifest, Options, graal_csv, scan};
 
 /// A compile log must show itself within this many bytes.
 const HEAD_BYTES: usize = 1 << 20;
@@ -35,8 +37,7 @@ pub fn read(paths: &[PathBuf], options: &Options) -> Result<Recording, Error> {
             let (mut any, problems_before) = (false, reader.problems.len());
             for input in &inputs {
                 any |= match reader.input(input) {
-                    // A shell's wildcard over a recording names its manifest too.
-                    Err(Cause::Manifest) if paths.len() > 1 => true,
+                    Err(cause) if cause.is_companion() && paths.len() > 1 => true,
                     Err(cause) if !input.in_folder => return Err(reader.explain(input.name(), cause, problems_before)),
                     result => reader.member(&input.name(), result),
                 };
@@ -64,6 +65,7 @@ fn record(options: &Options, read: impl FnOnce(&mut Reader<'_>) -> Result<(), Er
         names: &names,
         builder: RunBuilder::default(),
         text_logs: TextLogs::new(&names),
+        recordings: Recordings::new(&names),
         opened: HashSet::new(),
         folder: None,
         unfinished: Vec::new(),
@@ -81,6 +83,7 @@ struct Reader<'r> {
     names: &'r Mutex<Names>,
     builder: RunBuilder,
     text_logs: TextLogs<'r>,
+    recordings: Recordings<'r>,
     opened: HashSet<PathBuf>,
     /// The folder of the file being read.
     folder: Option<PathBuf>,
@@ -135,6 +138,7 @@ impl Reader<'_> {
     fn finish(self) -> Vec<Run> {
         let mut parts = self.builder.into_runs();
         parts.extend(self.text_logs.into_runs(|name| self.pids.get(Path::new(name)).copied()));
+        parts.extend(self.recordings.into_runs(self.options));
         for (name, error) in &self.broken_off {
             let is_within = |source: &str| Path::new(source).starts_with(name);
             if let Some(run) = parts.iter_mut().rfind(|run| run.sources.iter().any(|source| is_within(&source.name))) {
@@ -142,7 +146,7 @@ impl Reader<'_> {
                 run.sources.iter_mut().for_each(|source| source.damaged = true);
             }
         }
-        let mut runs = jitlens_model::merge(parts);
+        let mut runs = jitlens_model::merge(parts, &lock(self.names));
         for run in &mut runs {
             compile_log::judge_coverage(run);
             run.notes.extend(self.problems.iter().map(|problem| format!("Left out {problem}.")));
@@ -152,11 +156,22 @@ impl Reader<'_> {
 }
 
 impl Visitor for Reader<'_> {
+    fn file(&mut self, name: &str, path: &Path, head: &[u8]) -> Option<Result<(), Cause>> {
+        jfr::is_recording(head).then(|| self.recordings.read_file(name, path, self.options))
+    }
+
     fn stream(&mut self, name: &str, stream: &mut Stream<'_>) -> Result<(), Cause> {
+        if jfr::is_recording(stream.head(4)) {
+            return self.recordings.read_stream(name, stream, self.options);
+        }
         let mut text = Stream::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream));
         let head = text.head(FIRST_BYTES);
         if Manifest::is_manifest(head) {
             return self.manifest(name, text);
+        } else if graal_csv::is_statistics(head) {
+            return graal_csv::read(name, text, self.names, &mut self.builder);
+        } else if graal_csv::is_timeline(head) {
+            return Err(Cause::GraalTimeline);
         } else if scan::contains(head, b"<verbosegc") {
             return Err(Cause::Unsupported("a GC log of OpenJ9 or IBM J9, not of HotSpot"));
         } else if head.len() < FIRST_BYTES && head.trim_ascii().is_empty() {

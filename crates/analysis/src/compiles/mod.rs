@@ -5,7 +5,7 @@ mod totals;
 
 use std::cmp::Reverse;
 
-use jitlens_model::{Compilation, CompileKind, Compiler, Nanos, Outcome};
+use jitlens_model::{Compilation, CompileKind, Compiler, Nanos, Outcome, SourceKind, Topic};
 use serde::Serialize;
 
 pub use rows::{
@@ -13,7 +13,7 @@ pub use rows::{
 };
 pub use totals::{CompilerTotal, PhaseTotal, RegallocTotal, Totals, totals};
 
-use crate::{Answer, Pattern, Scope};
+use crate::{Answer, COMPILE_LOG_FLAGS, Pattern, Scope};
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -94,8 +94,8 @@ pub fn compiles<'a>(scope: &Scope<'a>, query: &Query) -> Answer<'a, Compiles<'a>
     selected.truncate(query.top.unwrap_or(usize::MAX));
 
     let mut notes = scope.jit_notes(query.filter.method.as_ref());
-    if query.inlining && selected.iter().any(|row| row.compiler == Some(Compiler::Graal)) {
-        notes.push("Graal does not write its inlining to the compile log.".to_owned());
+    if query.inlining {
+        notes.extend(note_on_trees(scope, &selected));
     }
     if query.phases {
         notes.extend(totals::note_on_missing_phases(&selected));
@@ -108,4 +108,22 @@ pub fn compiles<'a>(scope: &Scope<'a>, query: &Query) -> Answer<'a, Compiles<'a>
         clock_step: scope.run.compile_clock_step(),
     };
     scope.answer(view, notes)
+}
+
+fn note_on_trees(scope: &Scope<'_>, rows: &[&Compilation]) -> Option<String> {
+    let has_tree = |row: &&Compilation| row.decisions.as_ref().is_some_and(|decisions| decisions.calls.is_some());
+    let note = if rows.iter().any(|row| row.compiler == Some(Compiler::Graal) && !has_tree(row)) {
+        "Graal does not report its inlining."
+    } else if scope.run.knows(Topic::Queue) || rows.is_empty() {
+        return None;
+    } else if !rows.iter().any(has_tree) {
+        return Some(format!(
+            "The inputs have no inlining. Record it with {COMPILE_LOG_FLAGS}, or JFR's compiler=all."
+        ));
+    } else if scope.run.has_source(SourceKind::Jfr) {
+        "JFR has no sizes or profiles of calls, and leaves out C2's virtual calls and intrinsics."
+    } else {
+        "Printed inlining does not name its compilation. It is placed by order, which is exact with -Xbatch."
+    };
+    Some(note.to_owned())
 }

@@ -57,6 +57,7 @@ pub struct CompileRow<'a> {
     pub inlined_bytes: Option<u32>,
     pub native_bytes: Option<u32>,
     pub instruction_bytes: Option<u32>,
+    pub compiler_bytes: Option<u64>,
     pub regalloc_attempts: Option<u32>,
 }
 
@@ -213,6 +214,7 @@ impl<'a, 'q> Builder<'a, 'q> {
             inlined_bytes: row.inlined_bytes,
             native_bytes: row.native_bytes,
             instruction_bytes: row.nmethod.and_then(|nmethod| nmethod.instruction_bytes),
+            compiler_bytes: row.compiler_bytes,
             regalloc_attempts: row.decisions.as_ref().and_then(|decisions| decisions.regalloc_attempts),
             ..stable
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
-use jitlens_model::{Compilation, Compiler, Nanos, Symbol};
+use jitlens_model::{Compilation, Compiler, Nanos, Symbol, Topic};
 use serde::Serialize;
 
 use super::Filter;
@@ -67,7 +67,7 @@ fn compiler_total<'a>(scope: &Scope<'a>, compiler: Option<Compiler>, rows: &[&Co
     CompilerTotal {
         compiler,
         compiled: compiled().count(),
-        failed: scope.run.knows_failures.then(|| rows.len() - compiled().count()),
+        failed: scope.run.knows(Topic::Failures).then(|| rows.len() - compiled().count()),
         time_ms: sum_known(rows.iter().map(|row| row.duration)),
         bytecode_bytes: bytes(|row| row.bytecode_bytes),
         inlined_bytes: bytes(|row| row.inlined_bytes),
@@ -114,7 +114,7 @@ pub(super) fn note_on_missing_phases(rows: &[&Compilation]) -> Option<String> {
         [Compiler::C1, Compiler::C2, Compiler::Graal].into_iter().filter(lacks_phases).map(Compiler::name).collect();
     (!lacking.is_empty()).then(|| {
         format!(
-            "The inputs have no phases of {}. The compile log has C1's up to JDK 21 and C2's up to JDK 8.",
+            "The inputs have no phases of {}. The compile log has C1's up to JDK 21 and C2's up to JDK 8, and JFR with compiler=all has C2's.",
             lacking.join(" or ")
         )
     })

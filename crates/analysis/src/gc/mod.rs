@@ -140,6 +140,11 @@ pub(crate) fn notes(scope: &Scope<'_>, asked: bool) -> Vec<String> {
     if tables.pauses.known().is_none() {
         notes.push(format!("The pauses are unknown: ZGC does not log them under plain -Xlog:gc. Use {flags}."));
     }
+    if tables.pauses_are_sums {
+        notes.push(
+            "The recording has only each cycle's sum of pauses and its longest. Turn on jdk.GCPhasePause.".to_owned(),
+        );
+    }
     if tables.covered.is_empty() {
         let remedy = if flags == GC_LOG_FLAGS { "the `uptime` decorator" } else { "-XX:+PrintGCTimeStamps" };
         notes.push(format!("The log has no time stamps, so rates and shares of time are unknown. Add {remedy}."));

@@ -111,18 +111,19 @@ pub(super) fn totals<'a>(events: &Events<'a>) -> PauseTotals<'a> {
         return PauseTotals { covered_ms, ..PauseTotals::default() };
     }
     let all = Durations::of(None, pauses.iter().map(|pause| pause.duration).collect());
+    let each_is_known = !scope.run.gc.pauses_are_sums;
     let longest = pauses.iter().find(|pause| Some(pause.duration) == all.max_ms);
     let cpu = || pauses.iter().filter_map(|pause| pause.cpu);
     let lengths = [100, 1000, 10_000, 60_000].map(Nanos::from_millis);
     // A stretch near the length of the whole says nothing new. Of those that fit, the longest three are enough.
     let fitting: Vec<Nanos> = lengths.into_iter().filter(|&length| covered_ms >= Some(length + length)).collect();
     PauseTotals {
-        pauses: Some(all.count),
+        pauses: each_is_known.then_some(all.count),
         pause_total_ms: Some(all.total_ms),
-        pause_p50_ms: all.p50_ms,
-        pause_p90_ms: all.p90_ms,
-        pause_p99_ms: all.p99_ms,
-        pause_p999_ms: all.p999_ms,
+        pause_p50_ms: all.p50_ms.filter(|_| each_is_known),
+        pause_p90_ms: all.p90_ms.filter(|_| each_is_known),
+        pause_p99_ms: all.p99_ms.filter(|_| each_is_known),
+        pause_p999_ms: all.p999_ms.filter(|_| each_is_known),
         pause_max_ms: all.max_ms,
         longest_pause: longest.map(|pause| LongestPause {
             at_ms: pause.start,
@@ -158,11 +159,13 @@ fn paused_within_window(events: &Events<'_>) -> Nanos {
 fn failures(events: &Events<'_>) -> Failures {
     use jitlens_model::Collector::{Cms, Parallel, Serial};
     let count = |failure| events.pauses.iter().filter(|pause| pause.failure == Some(failure)).count();
+    let by_jfr = events.scope.run.sources.iter().all(|source| source.kind != jitlens_model::SourceKind::TextLog);
     // The collectors with generations tell of these only together with the generations' sizes, and CMS tells of a
     // concurrent mode failure only on JDK 8 or at debug level.
     let hidden = matches!(events.collector(), Some(Serial | Parallel | Cms) | None)
-        && events.pauses.iter().all(|pause| pause.pools.is_empty());
-    let is_unified_cms = events.collector() == Some(Cms) && events.scope.run.jvm.major() != Some(8);
+        && events.pauses.iter().all(|pause| pause.pools.is_empty())
+        && !by_jfr;
+    let is_unified_cms = !by_jfr && events.collector() == Some(Cms) && events.scope.run.jvm.major() != Some(8);
     let unless_hidden =
         |count: usize, hidden: bool| (count > 0 || !hidden || events.pauses.is_empty()).then_some(count);
     Failures {

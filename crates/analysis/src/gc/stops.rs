@@ -11,9 +11,11 @@ use crate::statistics::sum_known;
 
 #[derive(Debug, Serialize)]
 pub struct Safepoints<'a> {
-    pub count: usize,
+    /// The inputs have only the stops that took about this long or longer. Then counts and totals are unknown.
+    pub threshold_ms: Option<Nanos>,
+    pub count: Option<usize>,
     /// With the time to reach them. It contains the collector's pauses.
-    pub total_ms: Nanos,
+    pub total_ms: Option<Nanos>,
     pub max_ms: Option<Nanos>,
     pub reaching_total_ms: Option<Nanos>,
     pub reaching_max_ms: Option<Nanos>,
@@ -39,6 +41,7 @@ pub fn safepoints<'a>(scope: &Scope<'a>) -> Option<Safepoints<'a>> {
         .filter(|_| !scope.is_outside())?
         .iter()
         .filter(|stop| scope.window.contains(stop.start));
+    let threshold_ms = scope.run.gc.safepoint_threshold;
     let longest = stops.clone().max_by_key(|stop| stop.duration);
     let describe = |stop: &Safepoint| LongestStop {
         at_ms: stop.start,
@@ -48,10 +51,11 @@ pub fn safepoints<'a>(scope: &Scope<'a>) -> Option<Safepoints<'a>> {
     };
     let other = stops.clone().filter(|stop| !stop.for_gc).map(|stop| (stop.operation, stop.duration));
     Some(Safepoints {
-        count: stops.clone().count(),
-        total_ms: stops.clone().map(|stop| stop.duration).sum(),
+        threshold_ms,
+        count: threshold_ms.is_none().then(|| stops.clone().count()),
+        total_ms: threshold_ms.is_none().then(|| stops.clone().map(|stop| stop.duration).sum()),
         max_ms: longest.map(|stop| stop.duration),
-        reaching_total_ms: sum_known(stops.clone().map(|stop| stop.reaching)),
+        reaching_total_ms: sum_known(stops.clone().map(|stop| stop.reaching)).filter(|_| threshold_ms.is_none()),
         reaching_max_ms: stops.clone().filter_map(|stop| stop.reaching).max(),
         longest: longest.map(describe),
         other: Durations::by(other, |operation| scope.text(operation).map(Cow::from)),

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use hashbrown::HashSet;
-use jitlens_model::{Compilation, CompileKind, Compiler, MethodName, Nanos, Outcome, Uptime};
+use jitlens_model::{Compilation, CompileKind, Compiler, MethodName, Nanos, Outcome, Topic, Uptime};
 use serde::Serialize;
 
 use super::deopts::{self, Invalidated, TrapSite};
@@ -17,19 +17,23 @@ pub(super) const LISTED: usize = 3;
 #[derive(Debug, Serialize)]
 pub struct Jit<'a> {
     /// Successful compilations, OSR included; no native wrappers.
-    pub compiled: usize,
+    pub compiled: Option<usize>,
     pub failed: Option<usize>,
     pub traps: Option<usize>,
     /// Wall time of finished attempts, failed ones included.
     pub time_ms: Option<Nanos>,
     pub complete: bool,
-    pub methods: usize,
-    pub osr: usize,
-    pub native_wrappers: usize,
+    /// The attempts whose time is not known, and so is not in `time_ms`.
+    pub untimed: usize,
+    /// Since the JVM started, whatever the inputs list.
+    pub jvm_totals: Option<JvmTotals>,
+    pub methods: Option<usize>,
+    pub osr: Option<usize>,
+    pub native_wrappers: Option<usize>,
     /// Dropped from the queue.
-    pub stale: usize,
+    pub stale: Option<usize>,
     /// Queued or being compiled when the inputs end.
-    pub pending: usize,
+    pub pending: Option<usize>,
     /// By then, half and nine tenths of the compilations had begun.
     pub half_begun_ms: Option<Uptime>,
     pub most_begun_ms: Option<Uptime>,
@@ -41,6 +45,15 @@ pub struct Jit<'a> {
     pub trap_sites: Vec<TrapSite<'a>>,
     pub invalidated: Option<Invalidated>,
     pub code_cache: Option<CodeCache>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct JvmTotals {
+    /// When the JVM last reported them.
+    pub at_ms: Uptime,
+    pub compiled: u64,
+    pub failed: u64,
+    pub time_ms: Nanos,
 }
 
 #[derive(Debug, Serialize)]
@@ -74,24 +87,34 @@ pub struct CodeCache {
 
 pub(super) fn jit<'a>(scope: &Scope<'a>) -> Option<Jit<'a>> {
     let run = scope.run;
-    scope.knows_compilations().then_some(())?;
+    let listed = scope.knows_compilations();
+    (listed || !scope.is_outside() && (run.traps.known().is_some() || !run.jit_totals.is_empty())).then_some(())?;
     let attempts: Vec<&Compilation> = scope.compilations().filter(|row| row.is_attempt()).collect();
     let compiled = || attempts.iter().filter(|row| row.is_compiled());
     let failed = || attempts.iter().filter(|row| !row.is_compiled());
     let count = |wanted: &dyn Fn(&Compilation) -> bool| scope.compilations().filter(|row| wanted(row)).count();
-    let begun: Vec<Uptime> = compiled().filter_map(|row| row.at()).collect();
+    // A few slow ones that passed a threshold say nothing of warm-up.
+    let sees_warm_up = run.knows(Topic::Queue) || run.knows(Topic::Starts) || run.jit_gaps.is_empty();
+    let begun: Vec<Uptime> = compiled().filter(|_| sees_warm_up).filter_map(|row| row.at()).collect();
     let traps: Vec<_> = run.traps.iter().filter(|trap| scope.window.contains(trap.at)).collect();
     Some(Jit {
-        compiled: compiled().count(),
-        failed: run.knows_failures.then(|| failed().count()),
+        compiled: listed.then(|| compiled().count()),
+        failed: run.knows(Topic::Failures).then(|| failed().count()),
         traps: run.traps.known().map(|_| traps.len()),
-        time_ms: sum_known(attempts.iter().map(|row| row.duration)),
-        complete: run.jit_gaps.is_empty(),
-        methods: compiled().map(|row| row.method).collect::<HashSet<_>>().len(),
-        osr: compiled().filter(|row| row.kind == CompileKind::Osr).count(),
-        native_wrappers: count(&|row| row.kind == CompileKind::NativeWrapper),
-        stale: count(&|row| row.outcome == Outcome::Stale),
-        pending: count(&|row| row.outcome <= Outcome::Unfinished),
+        time_ms: sum_known(attempts.iter().map(|row| row.duration)).filter(|_| listed),
+        complete: listed && run.jit_gaps.is_empty(),
+        untimed: attempts.iter().filter(|row| row.duration.is_none()).count(),
+        jvm_totals: scope.jvm_totals().map(|totals| JvmTotals {
+            at_ms: totals.at,
+            compiled: totals.compiled,
+            failed: totals.failed,
+            time_ms: totals.time,
+        }),
+        methods: listed.then(|| compiled().map(|row| row.method).collect::<HashSet<_>>().len()),
+        osr: listed.then(|| compiled().filter(|row| row.kind == CompileKind::Osr).count()),
+        native_wrappers: run.knows(Topic::NativeWrappers).then(|| count(&|row| row.kind == CompileKind::NativeWrapper)),
+        stale: run.knows(Topic::Queue).then(|| count(&|row| row.outcome == Outcome::Stale)),
+        pending: run.knows(Topic::Queue).then(|| count(&|row| row.outcome <= Outcome::Unfinished)),
         half_begun_ms: percentile(&begun, 500),
         most_begun_ms: percentile(&begun, 900),
         tiers: tiers(&attempts),

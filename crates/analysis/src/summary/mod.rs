@@ -9,7 +9,7 @@ use serde::Serialize;
 
 pub use deopts::{Invalidated, TrapSite};
 pub use inlining::TopTierInlining;
-pub use jit::{CodeCache, Jit, Slow, Tier};
+pub use jit::{CodeCache, Jit, JvmTotals, Slow, Tier};
 
 use crate::{Answer, Scope, gc};
 

@@ -1,6 +1,7 @@
 //! A file for each command: its options, and which view it prints.
 
 mod compiles;
+mod export;
 mod gc;
 mod methods;
 mod run;
@@ -18,6 +19,8 @@ pub enum Command {
     Methods(methods::Methods),
     /// Pauses, allocation, the heap over time, concurrent work and safepoints
     Gc(gc::Gc),
+    /// Write the data for other tools
+    Export(export::Export),
 }
 
 impl Command {
@@ -28,6 +31,7 @@ impl Command {
             Command::Compiles(command) => command.execute(),
             Command::Methods(command) => command.execute(),
             Command::Gc(command) => command.execute(),
+            Command::Export(command) => command.execute(),
         }
     }
 }

@@ -7,7 +7,7 @@ use jitlens_lab::{Jdk, log_compilation, stdout};
 use serde_json::{Value, json};
 
 use crate::assert_has;
-use crate::driver::{Scratch, list, notes, number, with_tour};
+use crate::driver::{Scratch, list, notes, number, pick, with_tour};
 
 /// With `-Xbatch` no compilation is under way at the exit, so the counters are exact.
 fn tour(jdk: &Jdk, flags: &[&str]) -> Scratch {
@@ -39,10 +39,6 @@ fn assert_counters_agree(jdk: &Jdk, scratch: &Scratch) -> Value {
 fn top_tier(scratch: &Scratch, method: &str) -> Value {
     let run = scratch.run(&format!("compiles jit.log --method Tour::{method} --tier 4 --inlining --traps --phases"));
     list(&run["compilations"]).first().unwrap_or_else(|| panic!("{method} did not reach tier 4")).clone()
-}
-
-fn pick(rows: &Value, fields: &[&str]) -> Value {
-    list(rows).iter().map(|row| fields.iter().map(|field| row[field].clone()).collect::<Value>()).collect()
 }
 
 #[test]

@@ -80,11 +80,19 @@ pub fn notes(run: &Value) -> String {
     run["notes"].to_string()
 }
 
+pub fn fixture_bytes(name: &str) -> Vec<u8> {
+    let (mut bytes, file) = (Vec::new(), std::fs::File::open(jitlens_lab::fixture(name)).unwrap());
+    flate2::read::GzDecoder::new(file).read_to_end(&mut bytes).unwrap();
+    bytes
+}
+
 pub fn fixture_text(name: &str) -> String {
-    let mut text = String::new();
-    let file = std::fs::File::open(jitlens_lab::fixture(name)).unwrap();
-    flate2::read::GzDecoder::new(file).read_to_string(&mut text).unwrap();
-    text
+    String::from_utf8(fixture_bytes(name)).unwrap()
+}
+
+/// The given fields of each row.
+pub fn pick(rows: &Value, fields: &[&str]) -> Value {
+    list(rows).iter().map(|row| fields.iter().map(|field| row[field].clone()).collect::<Value>()).collect()
 }
 
 /// A scratch folder with the compile log of `Tour` on JDK 25 as `jit.log`, and its text.

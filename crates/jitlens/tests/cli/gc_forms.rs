@@ -10,6 +10,8 @@ use crate::saved_forms::packagings;
 
 const LOGS: [&str; 3] = ["g1-jdk25.log.gz", "zgc-jdk25.log.gz", "cms-jdk8.log.gz"];
 
+type Wrapper<'w> = &'w dyn Fn(&str) -> String;
+
 fn figures(run: &Value) -> [&Value; 3] {
     [&run["gc"], &run["safepoints"], &run["notes"]]
 }
@@ -20,7 +22,8 @@ fn every_form_gives_the_same_figures() {
         let (start, end) = line.split_at(line.len() / 2);
         format!("2027-01-02T10:00:00.123456789Z stdout P {start}\n2027-01-02T10:00:00.123456789Z stdout F {end}\n")
     };
-    let wrappers: [(&str, &dyn Fn(&str) -> String); 6] = [
+    let decimals = Regex::new(r"(\d)\.(\d+ ?[ms ])").unwrap();
+    let wrappers: [(&str, Wrapper<'_>); 6] = [
         ("docker", &docker_json),
         ("kubernetes", &in_fragments),
         ("journald", &|line| format!("Jan 02 10:00:00 web java[812]: {line}\n")),
@@ -34,8 +37,7 @@ fn every_form_gives_the_same_figures() {
         let clean = scratch.run("gc clean");
         let mut forms = packagings(&text);
         forms.extend(wrappers.map(|(name, wrap)| (name, text.lines().map(wrap).collect::<String>().into())));
-        forms
-            .push(("commas", Regex::new(r"(\d)\.(\d+ ?[ms ])").unwrap().replace_all(&text, "$1,$2").as_bytes().into()));
+        forms.push(("commas", decimals.replace_all(&text, "$1,$2").as_bytes().into()));
         for (name, bytes) in forms {
             scratch.write(name, bytes);
             assert_eq!(figures(&scratch.run(&format!("gc {name}"))), figures(&clean), "{name}");
@@ -83,7 +85,7 @@ fn percentiles_and_windows_are_those_of_the_lines() {
 fn unreadable_events_are_counted_and_other_jvms_named() {
     let (scratch, text) = (Scratch::new(), fixture_text(LOGS[0]));
     scratch.write("odd", text.replace("GC(3) Pause Young", "GC(3) Pause Novel"));
-    assert_has!(notes(&scratch.run("odd")), "skipped 1 unreadable GC event");
+    assert_has!(notes(&scratch.run("odd")), "skipped 1 unreadable event");
     scratch.write("j9", "<?xml version=\"1.0\" ?>\n\n<verbosegc xmlns=\"http://www.ibm.com/j9/verbosegc\">\n");
     assert_has!(scratch.error("summary j9"), "OpenJ9");
 }

@@ -5,7 +5,10 @@ mod compile_log;
 mod driver;
 mod gc_forms;
 mod gc_log;
+mod graal;
 mod inlining;
+mod jfr;
+mod printed;
 #[cfg(unix)]
 mod run;
 mod saved_forms;

@@ -8,7 +8,7 @@ use jitlens_model::{CompileKind, Eliminated, InvalidationCause, Nanos, Outcome, 
 
 use super::heading::{each_run, notes};
 use super::page::{BAD, FAINT, GOOD, Maybe, Page, WARNING};
-use super::units::{count, counted, measured, short, size};
+use super::units::{bytes, count, counted, measured, short, size};
 
 /// `counts` adds a line with each compilation's counters, wait and sizes.
 pub fn compiles(page: &mut Page<'_>, runs: &[Answer<'_, Compiles<'_>>], counts: bool) {
@@ -116,6 +116,7 @@ impl Lines {
             row.wait_ms.map(|wait| format!("queued for {}", measured(wait, self.step))),
             row.inlined_bytes.map(|inlined| format!("inlined {}", counted(inlined as usize, "byte"))),
             row.instruction_bytes.map(|instructions| format!("instructions {}", size(Some(instructions)))),
+            row.compiler_bytes.map(|memory| format!("compiler memory {}", bytes(memory))),
         ];
         self.indent(page, 0).text(facts.into_iter().flatten().collect::<Vec<_>>().join(", ")).end();
     }
@@ -136,7 +137,7 @@ impl Lines {
         self.indent(page, call.depth).text(format_args!("@ {}   {}", call.bci, call.callee));
         match call.callee_bytes {
             Some(bytes) => page.put(FAINT, format_args!(" ({bytes} bytes)   ")),
-            None => page.put(FAINT, " (not loaded)   "),
+            None => page.spaces(3),
         };
         match (call.verdict, call.reason) {
             (Verdict::Inlined, reason) => page.put(GOOD, reason.unwrap_or("inline")),

@@ -40,6 +40,9 @@ pub fn gc(page: &mut Page<'_>, gc: &Totals<'_>, safepoints: Option<&Safepoints<'
     let pauses = &gc.pauses;
     page.end().put(TITLE, "GC").spaces(2);
     match pauses.pauses {
+        None if pauses.pause_total_ms.is_some() => {
+            page.text("pauses took ").put(STRONG, duration(pauses.pause_total_ms))
+        }
         None => page.text("pauses are unknown"),
         Some(0) => page.put(STRONG, "no pauses"),
         Some(number) => {
@@ -156,6 +159,9 @@ fn heap_after(heap: &Heap, covered: Option<Nanos>) -> String {
 }
 
 pub fn all_stops(stops: &Safepoints<'_>) -> String {
+    if let Some(threshold) = stops.threshold_ms {
+        return format!("recorded only from {}; JFR's `profile` settings have them all", duration(threshold));
+    }
     let (number, time) =
         stops.other.iter().fold((0, Nanos::ZERO), |(number, time), row| (number + row.count, time + row.total_ms));
     let other =

@@ -9,24 +9,24 @@ use super::table::table;
 use super::units::{bytes, count, counted, duration, leading, measured, percent, short, size, uptime};
 
 pub fn jit(page: &mut Page<'_>, jit: &Jit<'_>, step: Option<Nanos>) {
-    page.end().put(TITLE, "JIT").spaces(2).text(if jit.complete { "" } else { "at least " });
-    page.put(STRONG, counted(jit.compiled, "compilation")).text(format_args!(" of {}", counted(jit.methods, "method")));
-    if let Some(time) = jit.time_ms.filter(|_| !jit.tiers.is_empty()) {
-        page.text(if jit.complete { " took " } else { " took at least " }).put(STRONG, measured(time, step));
-    }
-    page.text(match jit.failed {
-        Some(0) if jit.complete => "; none failed".to_owned(),
-        Some(0) => "; none of those failed".to_owned(),
-        Some(failed) => format!("; {} failed", count(failed)),
-        None => "; failures are unknown".to_owned(),
+    page.end().put(TITLE, "JIT").spaces(2);
+    let own = jit.jvm_totals.as_ref().map(|totals| {
+        let (compiled, failed) = (counted(totals.compiled as usize, "compilation"), count(totals.failed as usize));
+        format!("{compiled} took {} and {failed} failed, by {}", duration(totals.time_ms), uptime(totals.at_ms))
     });
-    page.end();
+    match &own {
+        Some(own) if !jit.complete => {
+            page.put(STRONG, "by the JVM's own count, ").text(own).end().text("  The inputs list ")
+        }
+        _ => page.text(if jit.complete || jit.compiled <= Some(0) { "" } else { "at least " }),
+    };
+    listed(page, jit, step);
     if !jit.tiers.is_empty() {
         let headings = ["<tier", "compiled", "time", "code", "median wait", "longest wait"];
         table(page, headings, jit.tiers.iter().map(|tier| tier_row(tier, step)));
-        page.end();
     }
     let lines = [
+        ("Since start", own.filter(|_| jit.complete).map(|own| format!("by the JVM's own count, {own}"))),
         ("Failed", (!jit.failure_reasons.is_empty()).then(|| leading(&jit.failure_reasons, 3))),
         ("Warm-up", warm_up(jit)),
         ("Inlining", jit.inlining.as_ref().map(inlining)),
@@ -35,6 +35,9 @@ pub fn jit(page: &mut Page<'_>, jit: &Jit<'_>, step: Option<Nanos>) {
         ("Discarded", jit.invalidated.as_ref().filter(|invalidated| invalidated.total > 0).map(discarded)),
         ("Code cache", jit.code_cache.as_ref().map(code_cache)),
     ];
+    if !jit.tiers.is_empty() && lines.iter().any(|(_, text)| text.is_some()) {
+        page.end();
+    }
     facts(page, lines);
     if !jit.slowest.is_empty() {
         let rows = jit.slowest.iter().map(|slow| {
@@ -52,6 +55,31 @@ pub fn jit(page: &mut Page<'_>, jit: &Jit<'_>, step: Option<Nanos>) {
     }
 }
 
+fn listed(page: &mut Page<'_>, jit: &Jit<'_>, step: Option<Nanos>) {
+    let Some((compiled, methods)) = jit.compiled.zip(jit.methods).filter(|&(compiled, _)| compiled > 0 || jit.complete)
+    else {
+        page.text(if jit.jvm_totals.is_some() { "none of them" } else { "no compilation is listed" }).end();
+        return;
+    };
+    page.put(STRONG, counted(compiled, "compilation")).text(format_args!(" of {}", counted(methods, "method")));
+    if let Some(time) = jit.time_ms.filter(|_| !jit.tiers.is_empty()) {
+        let verb = match jit.jvm_totals {
+            Some(_) if !jit.complete => ", which took ",
+            // A few tasks are always cut off by the JVM's exit.
+            _ if !jit.complete || jit.untimed * 100 > compiled => " took at least ",
+            _ => " took ",
+        };
+        page.text(verb).put(STRONG, measured(time, step));
+    }
+    page.text(match jit.failed {
+        Some(0) if jit.complete => "; none failed".to_owned(),
+        Some(0) => "; none of those failed".to_owned(),
+        Some(failed) => format!("; {} failed", count(failed)),
+        None => "; failures are unknown".to_owned(),
+    });
+    page.end();
+}
+
 fn tier_row(tier: &Tier, step: Option<Nanos>) -> [String; 6] {
     let purpose = match tier.tier {
         Some(1) => ", final",
@@ -61,7 +89,7 @@ fn tier_row(tier: &Tier, step: Option<Nanos>) -> [String; 6] {
         _ => "",
     };
     [
-        format!("{} {}{purpose}", Maybe(tier.tier), tier.compiler.map_or("", Compiler::name)),
+        format!("{} {}{purpose}", Maybe(tier.tier), tier.compiler.map_or("C2 or Graal", Compiler::name)),
         count(tier.compiled),
         measured(tier.time_ms, step),
         bytes(tier.native_bytes),
@@ -72,7 +100,8 @@ fn tier_row(tier: &Tier, step: Option<Nanos>) -> [String; 6] {
 
 fn warm_up(jit: &Jit<'_>) -> Option<String> {
     let (half, most) = (duration(jit.half_begun_ms?.0), duration(jit.most_begun_ms?.0));
-    let pending = if jit.pending > 0 { format!("; {} not done at the end", count(jit.pending)) } else { String::new() };
+    let pending =
+        if jit.pending > Some(0) { format!("; {} not done at the end", count(jit.pending)) } else { String::new() };
     Some(format!("half of the compilations had begun by {half}, 90% by {most}{pending}"))
 }
 
@@ -109,7 +138,7 @@ fn discarded(invalidated: &Invalidated) -> String {
         (invalidated.replaced, "replaced by newer code"),
         (invalidated.by_trap, "after a trap"),
         (invalidated.by_dependency, "after class loading"),
-        (invalidated.other, "for other reasons"),
+        (invalidated.other, "for other or unlogged reasons"),
     ];
     let causes =
         causes.iter().filter(|(number, _)| *number > 0).map(|(number, cause)| format!("{} {cause}", count(*number)));

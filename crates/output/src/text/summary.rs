@@ -33,7 +33,7 @@ pub fn summary(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>], inputs: Op
 }
 
 fn next_steps(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>], inputs: &str) {
-    let compiled = runs.iter().any(|answer| answer.view.jit.as_ref().is_some_and(|jit| jit.compiled > 0));
+    let compiled = runs.iter().any(|answer| answer.view.jit.as_ref().is_some_and(|jit| jit.compiled > Some(0)));
     let collected = runs
         .iter()
         .any(|answer| answer.view.gc.as_ref().is_some_and(|gc| gc.memory.heap.is_some() || gc.pauses.pauses > Some(0)));

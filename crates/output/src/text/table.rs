@@ -10,8 +10,12 @@ pub fn table<const N: usize>(page: &mut Page<'_>, headings: [&str; N], rows: imp
     lines.extend(rows.into_iter().map(|row| row.map(|cell| harmless(&cell).into_owned())));
     let widths: [usize; N] =
         std::array::from_fn(|column| lines.iter().map(|line| line[column].width()).max().unwrap_or(0));
+    // A column that the inputs cannot fill at all is left out.
+    let shown: [bool; N] =
+        std::array::from_fn(|column| lines.len() == 1 || lines[1..].iter().any(|line| line[column] != "?"));
     for (index, line) in lines.iter().enumerate() {
-        for ((cell, heading), width) in line.iter().zip(headings).zip(widths) {
+        for (((cell, heading), width), _) in line.iter().zip(headings).zip(widths).zip(shown).filter(|column| column.1)
+        {
             let padding = width - cell.width();
             let (before, after) = if heading.starts_with('<') { (0, padding) } else { (padding, 0) };
             page.spaces(2 + before).put(if index == 0 { FAINT } else { PLAIN }, cell).spaces(after);

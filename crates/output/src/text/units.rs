@@ -52,6 +52,8 @@ pub fn duration(value: impl Into<Option<Nanos>>) -> String {
 pub fn measured(value: impl Into<Option<Nanos>>, step: Option<Nanos>) -> String {
     shown(value, |time: Nanos| match step {
         Some(step) if time < step => format!("<{}", duration(step)),
+        // Among finer times, this is one that only the compile log has.
+        None if time == Nanos::ZERO => "<1 ms".to_owned(),
         _ => duration(time),
     })
 }

@@ -1,6 +1,6 @@
 //! Says what a run's compile log leaves out, once the log and the compiler threads' files are joined.
 
-use jitlens_model::{Nanos, Run, Source, SourceKind};
+use jitlens_model::{Compilation, Nanos, Run, Source, SourceKind, Topic};
 
 pub fn judge_coverage(run: &mut Run) {
     let thread_files = run.sources.iter().filter(|source| source.kind == SourceKind::CompilerThreadLog).count();
@@ -10,8 +10,8 @@ pub fn judge_coverage(run: &mut Run) {
     if log.is_none() && thread_files == 0 {
         return;
     }
-    let tasks = run.compilations.iter().filter(|row| row.start.is_some()).count();
-    let taskless = run.compilations.iter().filter(|row| row.is_compiled() && row.start.is_none()).count();
+    let tasks = run.compilations.iter().filter(|row| has_task(row)).count();
+    let taskless = run.compilations.iter().filter(|row| row.is_compiled() && !has_task(row)).count();
     let mut gaps = Vec::new();
     match log {
         None => gaps.push(
@@ -47,12 +47,20 @@ pub fn judge_coverage(run: &mut Run) {
         Some(log) if log.damaged => gaps.push(format!("{} is damaged, so events may be missing.", log.name)),
         Some(_) => {}
     }
-    run.knows_failures = tasks > 0 || gaps.is_empty();
+    if gaps.is_empty() {
+        // What other sources leave out, this one has.
+        run.jit_gaps.clear();
+    }
+    run.topics.extend((tasks > 0 || gaps.is_empty()).then_some(Topic::Failures));
     run.jit_gaps.extend(gaps);
 }
 
 /// A compiler thread may install code while the exiting JVM is already copying that thread's file.
 fn installed_at_exit(run: &Run, log: &Source) -> usize {
     let exiting = log.span.map(|(_, exit)| exit - Nanos::from_millis(250));
-    run.compilations.iter().filter(|row| row.is_compiled() && row.start.is_none() && row.installed() >= exiting).count()
+    run.compilations.iter().filter(|row| row.is_compiled() && !has_task(row) && row.installed() >= exiting).count()
+}
+
+fn has_task(row: &Compilation) -> bool {
+    row.thread.is_some() || row.duration.is_some()
 }

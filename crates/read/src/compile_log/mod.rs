@@ -28,6 +28,7 @@ use jitlens_model::{Names, Sink};
 use memchr::memmem;
 
 pub use coverage::judge_coverage;
+pub use spelling::unescape;
 pub use thread_files::{Unfinished, thread_file_pid};
 
 use crate::{Cause, Options, blocks};

@@ -123,7 +123,10 @@ impl<'s> Sequence<'s> {
         let is_main = log.header.is_some() || log.has_tty || log.done;
         let mut accept = |event| self.sink.accept(event);
         accept(Event::Jvm(Box::new(Jvm { pid: log.pid, ..Jvm::default() })));
-        accept(Event::Records(Topic::Compilations));
+        [Topic::Compilations, Topic::Queue, Topic::NativeWrappers]
+            .map(Event::Records)
+            .into_iter()
+            .for_each(&mut accept);
         if log.header.is_some() || log.has_tty {
             accept(Event::Records(Topic::Traps));
             accept(Event::Records(Topic::Invalidations));

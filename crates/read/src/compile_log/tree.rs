@@ -248,16 +248,5 @@ fn is_call(call: &Call, bci: i32, callee: MethodId) -> bool {
 
 #[inline]
 fn new_call(callee: Method, count: Option<u32>, receivers: [Option<Receiver>; 2]) -> Call {
-    Call {
-        parent: None,
-        bci: 0,
-        callee: callee.id,
-        callee_bytes: callee.bytes,
-        verdict: Verdict::Unknown,
-        reason: None,
-        count,
-        receivers,
-        late: false,
-        virtual_fallback: false,
-    }
+    Call { callee_bytes: callee.bytes, count, receivers, ..Call::new(0, callee.id, Verdict::Unknown) }
 }

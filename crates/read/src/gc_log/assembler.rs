@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use jitlens_model::{
     Collector, ConcurrentPhase, Event, HeapChange, Jvm, Names, Nanos, Pause, PauseKind, PoolChange, Safepoint, Sink,
-    Stall, Symbol, Topic, Uptime, WallTime,
+    Stall, Symbol, Topic, Uptime,
 };
 
 use super::brackets::Brackets;
@@ -12,16 +12,12 @@ use super::cycles::{self, Cycles};
 use super::line::{Detail, Label, Line, Role};
 use super::pauses::Pauses;
 use crate::interner::lock;
-use crate::text_log::{Fact, Record, Stamp, Timed, What};
-
-/// A JVM's first line comes within this time. A larger "uptime" is `timenanos`, which has no known zero.
-const LONGEST_START: Nanos = Nanos::from_millis(600_000);
+use crate::text_log::{Fact, What};
 
 pub struct Assembler<'n, S> {
     names: &'n Mutex<Names>,
-    sink: S,
+    pub sink: S,
     jvm: Jvm,
-    clock: Clock,
     /// The stretch that is being read.
     covered: Option<(Uptime, Uptime)>,
     pauses: Pauses,
@@ -31,15 +27,6 @@ pub struct Assembler<'n, S> {
     operation: Option<(Symbol, bool)>,
     paused_since_safepoint: bool,
     seen: Seen,
-}
-
-#[derive(Default)]
-struct Clock {
-    is_set: bool,
-    /// What to take off the log's uptimes.
-    offset: Nanos,
-    zero: Option<WallTime>,
-    starts_late: bool,
 }
 
 /// What shows which events the log would have, had they happened.
@@ -61,7 +48,7 @@ impl<'n, S: Sink> Assembler<'n, S> {
             names,
             sink,
             jvm: Jvm::default(),
-            clock: Clock::default(),
+
             covered: None,
             pauses: Pauses::default(),
             cycles: Cycles::default(),
@@ -73,43 +60,15 @@ impl<'n, S: Sink> Assembler<'n, S> {
         }
     }
 
-    #[inline]
-    pub fn take(&mut self, record: Record) {
-        match record {
-            Record::Timed(timed) => self.timed(*timed),
-            Record::Gc(detail) => self.detail(detail),
-            Record::Stream(_) | Record::Unread(_) => {}
-        }
-    }
-
-    /// A stamp on the run's clock.
-    pub fn place(&self, stamp: Stamp) -> Option<Uptime> {
-        let by_wall_clock = || Some(stamp.wall? - self.clock.zero?);
-        stamp.uptime.map(|uptime| uptime - self.clock.offset).or_else(by_wall_clock).map(Uptime)
-    }
-
-    fn set_clock(&mut self, stamp: Stamp, is_start: bool) {
-        let clock = &mut self.clock;
-        if !clock.is_set && (stamp.uptime.is_some() || stamp.wall.is_some()) {
-            clock.offset = stamp.uptime.filter(|&uptime| is_start && uptime > LONGEST_START).unwrap_or_default();
-            (clock.is_set, clock.starts_late) = (true, stamp.uptime.is_none());
-        }
-        if clock.zero.is_none() {
-            clock.zero = stamp.wall.map(|wall| wall - stamp.uptime.map_or(Nanos::ZERO, |uptime| uptime - clock.offset));
-        }
-    }
-
     fn cover(&mut self, from: Uptime, to: Uptime) {
         // From its start, a log covers the time before its first line too.
         let from = if self.seen.start && !self.seen.rotated { Uptime::default() } else { from.max(Uptime::default()) };
         self.covered = Some(self.covered.map_or((from, to), |(first, last)| (first.min(from), last.max(to))));
     }
 
-    fn timed(&mut self, Timed { stamp, gc_id, what }: Timed) {
-        self.set_clock(stamp, matches!(what, What::Fact(_)));
-        let at = self.place(stamp);
+    pub fn timed(&mut self, what: What, gc_id: Option<u32>, at: Option<Uptime>) {
         match what {
-            What::Tick => {}
+            What::Tick | What::Jit(_) => {}
             What::Rotated => self.seen.rotated |= !self.seen.start,
             What::Fact(fact) => self.fact(fact),
             What::Gc(line) => self.line(line, gc_id, at),
@@ -241,7 +200,7 @@ impl<'n, S: Sink> Assembler<'n, S> {
     }
 
     #[inline]
-    fn detail(&mut self, detail: Detail) {
+    pub fn detail(&mut self, detail: Detail) {
         let add = |total: &mut Option<u64>, bytes: u64| *total = Some(total.unwrap_or(0).saturating_add(bytes));
         match detail {
             Detail::Other => {}
@@ -295,9 +254,9 @@ impl<'n, S: Sink> Assembler<'n, S> {
         self.seen.rotated = true;
     }
 
-    pub fn finish(mut self, pid: Option<u32>) -> S {
+    pub fn finish(mut self) -> S {
         self.skip();
-        let Assembler { mut sink, mut jvm, seen, clock, brackets, .. } = self;
+        let Assembler { mut sink, jvm, seen, brackets, .. } = self;
         let is_z = jvm.collector.map(Collector::family) == Some(Collector::Z);
         let topics = [
             // ZGC logs its pauses only under `gc,phases`.
@@ -314,10 +273,6 @@ impl<'n, S: Sink> Assembler<'n, S> {
                 if count == 1 { "" } else { "s" }
             )));
         }
-        if clock.starts_late {
-            sink.accept(Event::ClockStartsLate);
-        }
-        (jvm.pid, jvm.started) = (pid, clock.zero);
         sink.accept(Event::Jvm(Box::new(jvm)));
         sink
     }

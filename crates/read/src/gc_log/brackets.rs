@@ -123,7 +123,7 @@ fn set_pool(pause: &mut Pause, change: PoolChange) {
 }
 
 /// An event gives the whole heap and one generation. The other is the difference.
-fn complete_pools(pause: &mut Pause) {
+pub fn complete_pools(pause: &mut Pause) {
     let (known, missing) = match (pause.used_in(Pool::YOUNG), pause.used_in(&[Pool::Old])) {
         (Some(young), None) => (young, Pool::Old),
         (None, Some(old)) => (old, Pool::Young),

@@ -33,6 +33,11 @@ impl<'n> Labels<'n> {
         self.labels.get(words, || Words::split(&String::from_utf8_lossy(words)).meaning(self.names))
     }
 
+    /// For the words that JFR has for a pause or a phase.
+    pub fn label(&mut self, words: &str) -> Option<Label> {
+        if let Meaning::Label(label) = self.meaning(words.trim().as_bytes())? { Some(label) } else { None }
+    }
+
     pub fn text(&mut self, text: &[u8]) -> Option<Symbol> {
         self.texts.get(text, || Some(lock(self.names).intern(&String::from_utf8_lossy(text))))
     }

@@ -17,6 +17,12 @@ pub struct Label {
     pub opens_cycle: bool,
 }
 
+impl Label {
+    pub fn pause_kind(&self) -> Option<PauseKind> {
+        if let Role::Pause(kind) = self.role { Some(kind) } else { None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Pause(PauseKind),

@@ -22,7 +22,9 @@ use jitlens_model::Names;
 pub use assembler::Assembler;
 pub use line::{Detail, Line};
 
-use self::label::Labels;
+pub use brackets::complete_pools;
+pub use label::Labels;
+
 use crate::text_log::{Decorators, Record};
 use crate::{number, scan};
 

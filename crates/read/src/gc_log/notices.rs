@@ -93,7 +93,9 @@ impl Parser<'_> {
             Notice::Banner => scan::around(rest, b") for ")
                 .filter(|(version, _)| scan::contains(version, b"-b"))
                 .map(|(version, _)| fact(Fact::Version(text(version)))),
-            Notice::Rotated => Some(records.push(Record::timed(Default::default(), None, What::Rotated))),
+            Notice::Rotated => {
+                Some(Record::timed(Default::default(), None, What::Rotated)).map(|record| records.push(record))
+            }
         };
         known.map(|()| true).or_else(|| tick(line, records))
     }

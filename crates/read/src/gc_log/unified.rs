@@ -55,10 +55,10 @@ impl Parser<'_> {
                 let [user, system] = [&b"User="[..], b"Sys="].map(|key| sizes::value_after(text, key, SECOND));
                 user.zip(system).map(|(user, system)| push(Detail::Cpu { gc_id, time: CpuTime { user, system } }))
             }
-            b"To-space exhausted" => Some(push(Detail::Failure(GcFailure::Evacuation))),
-            b"Promotion failed" => Some(push(Detail::Failure(GcFailure::Promotion))),
-            b"Concurrent mode failure" => Some(push(Detail::Failure(GcFailure::ConcurrentMode))),
-            _ if starts(b"Degenerated GC upgrading to Full") => Some(push(Detail::Upgraded)),
+            b"To-space exhausted" => Some(Detail::Failure(GcFailure::Evacuation)).map(push),
+            b"Promotion failed" => Some(Detail::Failure(GcFailure::Promotion)).map(push),
+            b"Concurrent mode failure" => Some(Detail::Failure(GcFailure::ConcurrentMode)).map(push),
+            _ if starts(b"Degenerated GC upgrading to Full") => Some(Detail::Upgraded).map(push),
             _ if starts(b"Allocation Stall (") || starts(b"Relocation Stall (") => {
                 return self.stall(decorators, text, records);
             }

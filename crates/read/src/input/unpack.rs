@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek};
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Input, Stream};
@@ -17,6 +18,9 @@ const ZIP: &[u8] = b"PK\x03\x04";
 
 /// Gets the plain streams.
 pub trait Visitor {
+    /// May take a plain file whole, for a format in which it pays to seek.
+    fn file(&mut self, name: &str, path: &Path, head: &[u8]) -> Option<Result<(), Cause>>;
+
     fn stream(&mut self, name: &str, stream: &mut Stream<'_>) -> Result<(), Cause>;
 
     /// The stream, which was read up to there, broke off.
@@ -36,7 +40,8 @@ pub fn unpack_input(input: &Input, progress: &AtomicU64, visitor: &mut dyn Visit
     if input.bytes.is_some() && stream.head(ZIP.len()).starts_with(ZIP) {
         return unzip(&name, Counted(&file, progress), 0, visitor);
     }
-    unpack(&name, stream, 0, visitor)
+    let taken = input.bytes.and_then(|_| visitor.file(&name, &input.path, stream.head(ZIP.len())));
+    taken.unwrap_or_else(|| unpack(&name, stream, 0, visitor))
 }
 
 pub fn unpack_bytes(name: &str, bytes: &[u8], visitor: &mut dyn Visitor) -> Result<(), Cause> {
@@ -53,6 +58,9 @@ fn unpack(name: &str, mut stream: Stream<'_>, layers: usize, visitor: &mut dyn V
         [0x1f, 0x8b, ..] => unpack(name, Stream::new(flate2::read::MultiGzDecoder::new(&mut stream)), inner, visitor),
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
             unpack(name, Stream::new(zstd::Decoder::new(&mut stream)?), inner, visitor)
+        }
+        [0x04, 0x22, 0x4d, 0x18, ..] => {
+            unpack(name, Stream::new(lz4_flex::frame::FrameDecoder::new(&mut stream)), inner, visitor)
         }
         [0xfd, b'7', b'z', b'X', b'Z', ..] => Err(Cause::Compression("xz")),
         [b'B', b'Z', b'h', _, b'1', b'A', ..] => Err(Cause::Compression("bzip2")),

@@ -7,15 +7,19 @@ use jitlens_model::Names;
 use super::record::{Batch, Record};
 use super::wrapping;
 use crate::blocks::BlockParser;
-use crate::{Options, gc_log, scan};
+use crate::{Options, gc_log, jit_text, scan};
 
 pub struct Parser<'n> {
     gc: gc_log::Parser<'n>,
+    jit: jit_text::Parser<'n>,
 }
 
 impl<'n> Parser<'n> {
     pub fn new(names: &'n Mutex<Names>, options: &Options) -> Parser<'n> {
-        Parser { gc: gc_log::Parser::new(names, options.gc_phases) }
+        Parser {
+            gc: gc_log::Parser::new(names, options.gc_phases),
+            jit: jit_text::Parser::new(names, options.decisions),
+        }
     }
 }
 
@@ -36,7 +40,8 @@ impl BlockParser for Parser<'_> {
 
     fn parse(&mut self, text: &[u8]) -> Batch {
         let coloured = memchr::memchr(0x1b, text).or_else(|| memchr::memmem::find(text, b"\\u001b")).is_some();
-        let mut block = Block { gc: &mut self.gc, records: Vec::new(), line: 0, stream: None, coloured };
+        let jit = jit_text::Parser::may_be_in(text).then_some(&mut self.jit);
+        let mut block = Block { gc: &mut self.gc, jit, records: Vec::new(), line: 0, stream: None, coloured };
         let mut joined = Vec::new();
         scan::split(text, b'\n', |_, line| {
             match wrapping::container_fragment(line) {
@@ -57,6 +62,7 @@ impl BlockParser for Parser<'_> {
 
 struct Block<'p, 'n> {
     gc: &'p mut gc_log::Parser<'n>,
+    jit: Option<&'p mut jit_text::Parser<'n>>,
     records: Vec<Record>,
     line: u64,
     stream: Option<u64>,
@@ -79,7 +85,8 @@ impl Block<'_, '_> {
     fn plain_line(&mut self, line: &[u8]) {
         let stripped = self.coloured.then(|| anstream::adapter::strip_bytes(line).into_vec());
         let (line, before) = (stripped.as_deref().unwrap_or(line), self.records.len());
-        if self.gc.line(line, &mut self.records).is_none() {
+        let by_jit = self.jit.as_mut().and_then(|jit| jit.line(line, &mut self.records));
+        if !by_jit.unwrap_or_else(|| self.gc.line(line, &mut self.records).is_some()) {
             self.records.push(Record::Unread(self.line));
         }
         if self.records.len() > before {

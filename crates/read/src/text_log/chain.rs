@@ -1,6 +1,6 @@
 //! Finds the segments that continue each other, by their content alone, and assembles each chain into a run.
 
-use jitlens_model::{Event, Nanos, Run, RunBuilder, Sink, Source, SourceKind};
+use jitlens_model::{Event, Nanos, Run, RunBuilder, Sink, Source, SourceKind, differ};
 
 use super::segment::{Bounds, ID_SLACK, STAMP_SLACK, Segment};
 
@@ -57,9 +57,7 @@ pub fn runs(mut segments: Vec<Segment<'_>>) -> Vec<Run> {
 impl<'n> Chain<'n> {
     fn joint(&self, segment: &Segment<'_>) -> Option<Joint> {
         let (ours, next) = (&self.bounds, &segment.bounds);
-        fn differ<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
-            a.zip(b).is_some_and(|(a, b)| a != b)
-        }
+
         let family = |bounds: &Bounds| bounds.collector.map(|collector| collector.family());
         let same_start = ours.last.jvm_start().zip(next.first.jvm_start()).map(|(a, b)| (a - b).abs() <= DRIFT);
         let by_uptime = next.first.uptime.zip(ours.last.uptime).map(|(first, last)| first - last);
@@ -115,7 +113,7 @@ impl<'n> Chain<'n> {
         for (joint, segment) in self.segments {
             let assembler = assembler.get_or_insert(segment.assembler);
             if joint == Joint::Gap {
-                assembler.skip();
+                assembler.gc.skip();
                 let resumes = segment.bounds.ids.map_or(0, |(first, ..)| first);
                 notes.push(format!(
                     "{}: the collections before GC({resumes}) are missing in part. Rates leave that time out.",
@@ -124,7 +122,7 @@ impl<'n> Chain<'n> {
             }
             segment.waiting.into_iter().for_each(|record| assembler.take(record));
             let span = assembler.place(segment.bounds.first).zip(assembler.place(segment.bounds.last));
-            notes.extend(segment.unread.note(&segment.file, "unreadable GC event"));
+            notes.extend(segment.unread.note(&segment.file, "unreadable event"));
             match sources.iter_mut().find(|source| source.name == segment.file) {
                 Some(source) => {
                     source.span = source.span.into_iter().chain(span).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))

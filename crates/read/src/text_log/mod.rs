@@ -4,6 +4,7 @@
 //! unbroken stretch of one JVM's log ([`segment`]). When all files are read, the segments that continue each other are
 //! chained ([`chain`]), so a rotated set may come in any order, and an event may straddle two files.
 
+mod assembler;
 mod block;
 mod chain;
 mod decorators;

@@ -3,7 +3,7 @@
 use jitlens_model::Collector;
 
 use super::Stamp;
-use crate::gc_log;
+use crate::{gc_log, jit_text};
 
 pub enum Record {
     /// The following lines come from this one of the processes whose output is interleaved.
@@ -28,6 +28,7 @@ pub enum What {
     /// JDK 8 began the next file of a rotated set.
     Rotated,
     Gc(gc_log::Line),
+    Jit(jit_text::Line),
 }
 
 pub enum Fact {

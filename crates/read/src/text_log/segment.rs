@@ -7,9 +7,9 @@ use hashbrown::HashMap;
 use jitlens_model::{Collector, Names, Nanos, RunBuilder, WallTime};
 
 use super::Stamp;
+use super::assembler::Assembler;
 use super::record::{Batch, Fact, Record, Timed, What};
 use crate::damage::Damage;
-use crate::gc_log::Assembler;
 
 /// A collector gives out a few ids without logging them, and logs a few out of turn.
 pub const ID_SLACK: u32 = 3;
@@ -40,6 +40,8 @@ pub struct Bounds {
     /// The first GC id, the highest among the first few events, and the highest of all.
     pub ids: Option<(u32, u32, u32)>,
     numbered_events: u32,
+    /// It has the line of compilation 1, in either of the two ways of logging it.
+    first_compiled: [bool; 2],
     pub collector: Option<Collector>,
     pub pid: Option<u32>,
     /// The number that may be a pid, for as long as it is the same on every line.
@@ -69,6 +71,9 @@ impl Bounds {
         match &timed.what {
             What::Fact(fact) => self.has_events || facts.contains(&discriminant(fact)) || falls,
             What::Rotated => true,
+            What::Jit(line) => {
+                falls || falls_by_wall || line.first_of_jvm().is_some_and(|way| self.first_compiled[usize::from(way)])
+            }
             _ => falls || falls_by_wall || skips,
         }
     }
@@ -86,7 +91,9 @@ impl Bounds {
             self.numbered_events = self.numbered_events.saturating_add(1);
             self.ids = Some((first, if self.numbered_events <= 8 { lead.max(id) } else { lead }, highest.max(id)));
         }
-        self.process = Some(self.process.map_or(process, |known| known.filter(|_| known == process)));
+        if !matches!(timed.what, What::Jit(_)) {
+            self.process = Some(self.process.map_or(process, |known| known.filter(|_| known == process)));
+        }
         match &timed.what {
             What::Fact(fact) => {
                 self.has_start = !self.rotated;
@@ -96,6 +103,11 @@ impl Bounds {
             }
             What::Rotated => self.rotated = true,
             What::Gc(line) => (self.has_events, self.collector) = (true, self.collector.or(line.collector())),
+            What::Jit(line) => {
+                if let Some(way) = line.first_of_jvm() {
+                    (self.has_start, self.first_compiled[usize::from(way)]) = (true, true);
+                }
+            }
             What::Tick => {}
         }
     }

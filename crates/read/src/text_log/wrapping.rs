@@ -44,7 +44,10 @@ impl<'de> Visitor<'de> for Strings<'_> {
     passed_over!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64));
 
     fn visit_str<E>(self, text: &str) -> Result<(), E> {
-        (self.0)(text.as_bytes());
+        // Every message has a space, unlike the stamps, ids and names beside it.
+        if scan::find(text.as_bytes(), b' ').is_some() {
+            (self.0)(text.as_bytes());
+        }
         Ok(())
     }
 

@@ -1,0 +1,143 @@
+//! Goes through one chunk: its metadata, then its pools, then its events. Only the pools are held in memory.
+
+use std::io::{Read, Seek, SeekFrom};
+use std::sync::Mutex;
+
+use hashbrown::HashMap;
+use jitlens_model::Names;
+
+use super::contents::Contents;
+use super::cursor::Cursor;
+use super::events::{Handler, Reading, WANTED};
+use super::header::{HEADER_BYTES, Header};
+use super::layout::{Layout, Row};
+use super::metadata::Metadata;
+use super::pools::Pools;
+use crate::Options;
+use crate::blocks::MOST_RECORD_BYTES;
+
+const METADATA: u64 = 0;
+const CHECKPOINT: u64 = 1;
+/// A record's size and its type take nine bytes each at most.
+const MOST_PREFIX_BYTES: usize = 18;
+
+/// A view of a part of the chunk, which moves on when it is asked for bytes outside it.
+struct Window<'f, F> {
+    file: &'f mut F,
+    /// Where the chunk begins in the file.
+    base: u64,
+    size: u64,
+    from: u64,
+    bytes: Vec<u8>,
+    least_bytes: usize,
+}
+
+impl<F: Read + Seek> Window<'_, F> {
+    /// At least `length` bytes from `offset` on, or all up to the chunk's end.
+    #[inline]
+    fn at(&mut self, offset: u64, length: usize) -> Option<&[u8]> {
+        let left = usize::try_from(self.size.checked_sub(offset)?).unwrap_or(usize::MAX);
+        if offset < self.from || offset + length.min(left) as u64 > self.from + self.bytes.len() as u64 {
+            self.bytes.resize(length.max(self.least_bytes).min(left), 0);
+            self.file.seek(SeekFrom::Start(self.base + offset)).ok()?;
+            self.file.read_exact(&mut self.bytes).ok()?;
+            self.from = offset;
+        }
+        self.bytes.get((offset - self.from) as usize..)
+    }
+
+    /// The size and the type of the record there.
+    #[inline]
+    fn prefix(&mut self, offset: u64) -> Option<(u64, u64)> {
+        let left = self.size.checked_sub(offset)?;
+        let mut cursor = Cursor(self.at(offset, MOST_PREFIX_BYTES)?);
+        Some((cursor.number().filter(|size| (2..=left).contains(size))?, cursor.number()?))
+    }
+
+    /// The record there, behind its size and type.
+    #[inline]
+    fn body(&mut self, offset: u64, size: u64) -> Option<Cursor<'_>> {
+        let size = usize::try_from(size).ok().filter(|&size| size <= 8 * MOST_RECORD_BYTES)?;
+        let mut cursor = Cursor(self.at(offset, size)?.get(..size)?);
+        cursor.number().and(cursor.number()).map(|_| cursor)
+    }
+
+    fn record(&mut self, offset: u64, wanted_type: u64) -> Option<Cursor<'_>> {
+        let (size, _) = self.prefix(offset).filter(|&(_, type_id)| type_id == wanted_type)?;
+        self.body(offset, size)
+    }
+
+    /// Each checkpoint from its count of pools on, the newest first.
+    fn checkpoints(&mut self, mut offset: u64) -> Option<Vec<Vec<u8>>> {
+        let (mut found, mut budget) = (Vec::new(), self.size);
+        loop {
+            let mut cursor = self.record(offset, CHECKPOINT)?;
+            // A chain that runs in a circle is soon longer than its chunk.
+            budget = budget.checked_sub(cursor.0.len() as u64)?;
+            let [_start, _duration, delta] = [cursor.number()?, cursor.number()?, cursor.number()?];
+            let _kind = cursor.byte()?;
+            found.push(cursor.0.to_vec());
+            if delta == 0 {
+                return Some(found);
+            }
+            offset = offset.wrapping_add(delta);
+        }
+    }
+}
+
+/// Whether the header's offsets lead to the records that they should.
+pub fn check(file: &mut (impl Read + Seek), base: u64, header: Header) -> Result<(), &'static str> {
+    let mut window = Window { file, base, size: header.size, from: 0, bytes: Vec::new(), least_bytes: 0 };
+    let found =
+        [header.metadata, header.last_checkpoint].map(|offset| window.prefix(offset).map(|(_, type_id)| type_id));
+    (found == [Some(METADATA), Some(CHECKPOINT)]).then_some(()).ok_or("it is damaged, or was cut short")
+}
+
+/// Reads the events from the chunk's offset `from` on. Gives the reason if the chunk is of no use.
+pub fn read(
+    file: &mut (impl Read + Seek),
+    base: u64,
+    header: Header,
+    from: u64,
+    names: &Mutex<Names>,
+    options: &Options,
+) -> Result<Contents, &'static str> {
+    let least_bytes = options.block_bytes.min(4096);
+    let mut window = Window { file, base, size: header.size, from: 0, bytes: Vec::new(), least_bytes };
+    let metadata =
+        window.record(header.metadata, METADATA).and_then(Metadata::parse).ok_or("its metadata is damaged")?;
+    let checkpoints = window.checkpoints(header.last_checkpoint).ok_or("its constant pools are damaged")?;
+    let mut pools = Pools::new(&metadata, names);
+    checkpoints
+        .iter()
+        .rev()
+        .try_for_each(|bytes| pools.index(Cursor(bytes)))
+        .ok_or("its constant pools are damaged")?;
+
+    let mut handlers = HashMap::<u64, (Option<Layout>, Handler)>::new();
+    for (&id, declared) in &metadata.types {
+        let wanted = WANTED
+            .iter()
+            .flat_map(|events| events.iter())
+            .find(|wanted| wanted.names.split(' ').any(|name| name == declared.name));
+        if let Some(wanted) = wanted.filter(|wanted| (wanted.is_asked_for)(options)) {
+            handlers.insert(id, (Layout::of(&metadata, id, wanted.fields), wanted.handler));
+        }
+    }
+    let mut reading = Reading::new(header, &metadata, pools);
+    let mut offset = from.max(HEADER_BYTES as u64);
+    window.least_bytes = options.block_bytes;
+    while offset < header.size {
+        let Some((size, type_id)) = window.prefix(offset) else {
+            reading.found.broke_off = Some(base + offset);
+            break;
+        };
+        if let Some((layout, handler)) = handlers.get(&type_id) {
+            let mut row = Row::default();
+            let read = window.body(offset, size).and_then(|mut body| layout.as_ref()?.read(&mut body, &mut row));
+            reading.found.unreadable += u64::from(read.and_then(|()| handler(&mut reading, &row)).is_none());
+        }
+        offset += size;
+    }
+    Ok(reading.finish())
+}

@@ -1,0 +1,189 @@
+//! The JIT's events, and putting a compilation together from them.
+
+use std::sync::Mutex;
+
+use hashbrown::HashMap;
+use jitlens_model::{
+    CodeCacheLevel, Compilation, CompileId, CompileKind, Compiler, Decisions, Event, Frame, JitTotals, Names, Outcome,
+    Phase, QueueLevel, Symbol, Trap,
+};
+
+use super::collections::Span;
+use super::contents::{Contents, InlineVerdict};
+use super::events::{Reading, Wanted, always};
+use super::layout::Row;
+use super::tree;
+use crate::interner::lock;
+
+pub const EVENTS: &[Wanted] = &[
+    // `succeded` is the JVM's spelling.
+    always(
+        "Compilation",
+        "startTime duration eventThread compileId compiler method compileLevel succeded isOsr codeSize inlinedBytes arenaBytes",
+        compilation,
+    ),
+    always("CompilationFailure", "compileId failureMessage", |chunk, row| {
+        chunk.found.failures.push((row[0].number()?, chunk.pools.symbol(row[1])?));
+        Some(())
+    }),
+    Wanted {
+        is_asked_for: |options| options.decisions,
+        ..always(
+            "CompilerInlining",
+            "compileId caller bci callee.type callee.name callee.descriptor succeeded message startTime",
+            |chunk, row| {
+                chunk.found.verdicts.push(InlineVerdict {
+                    at: chunk.moment(row[8])?,
+                    compile_id: row[0].number()?,
+                    caller: chunk.pools.method(row[1])?,
+                    bci: row[2].number()?,
+                    callee: chunk.pools.spelled_method([row[3], row[4], row[5]])?,
+                    inlined: row[6].is_true(),
+                    reason: chunk.pools.symbol(row[7]),
+                });
+                Some(())
+            },
+        )
+    },
+    Wanted {
+        is_asked_for: |options| options.decisions,
+        ..always("CompilerPhase", "compileId phase duration startTime", |chunk, row| {
+            let (id, duration, start) = (row[0].number()?, chunk.time(row[2])?, chunk.moment(row[3])?);
+            chunk.found.phases.extend(chunk.pools.symbol(row[1]).map(|name| (id, Span { name, start, duration })));
+            Some(())
+        })
+    },
+    always("Deoptimization", "startTime compileId method bci reason action", |chunk, row| {
+        let frame = chunk.pools.method(row[2]).zip(row[3].number()).map(|(method, bci)| Frame { method, bci });
+        let trap = Trap {
+            at: chunk.moment(row[0]),
+            compilation: CompileId { number: row[1].number()?, osr: false },
+            reason: chunk.pools.symbol(row[4])?,
+            action: chunk.pools.symbol(row[5])?,
+            frames: frame.into_iter().collect(),
+        };
+        chunk.found.events.push(Event::Trap(trap));
+        Some(())
+    }),
+    always(
+        "CompilerStatistics",
+        "startTime compileCount bailoutCount invalidatedCount totalTimeSpent",
+        |chunk, row| {
+            let failed = row[2].number::<u64>()?.saturating_add(row[3].number()?);
+            let totals =
+                JitTotals { at: chunk.moment(row[0])?, compiled: row[1].number()?, failed, time: chunk.time(row[4])? };
+            chunk.found.events.push(Event::JitTotals(totals));
+            Some(())
+        },
+    ),
+    always("CompilerQueueUtilization", "startTime compiler queueSize", |chunk, row| {
+        let compiler = Compiler::from_name(chunk.pools.text(row[1])?.as_bytes())?;
+        let level = QueueLevel { at: chunk.moment(row[0])?, compiler, waiting: row[2].number()? };
+        chunk.found.events.push(Event::QueueLevel(level));
+        Some(())
+    }),
+    always("CodeCacheStatistics", "startTime unallocatedCapacity methodCount codeBlobType", |chunk, row| {
+        let heap = (chunk.pools.symbol(row[3]), code_cache(chunk, row, false)?);
+        chunk.found.code_heaps.push(heap);
+        Some(())
+    }),
+    always("CodeCacheFull", "startTime unallocatedCapacity methodCount", |chunk, row| {
+        chunk.found.events.push(Event::CodeCacheLevel(code_cache(chunk, row, true)?));
+        Some(())
+    }),
+];
+
+fn code_cache(chunk: &Reading<'_>, row: &Row<'_>, full: bool) -> Option<CodeCacheLevel> {
+    Some(CodeCacheLevel { at: chunk.moment(row[0])?, free_bytes: row[1].number()?, nmethods: row[2].number(), full })
+}
+
+fn compilation(chunk: &mut Reading<'_>, row: &Row<'_>) -> Option<()> {
+    let [start, duration, thread, id, compiler, method, level, succeeded, osr, size, inlined, arena] = *row;
+    let (osr, succeeded, thread) = (osr.is_true(), succeeded.is_true(), chunk.pools.thread(thread));
+    // Up to JDK 11, only the thread's name tells the compiler.
+    let name = chunk.pools.symbol(compiler).or(thread);
+    let kind = if osr { CompileKind::Osr } else { CompileKind::Standard };
+    let outcome = if succeeded { Outcome::Compiled } else { Outcome::Failed };
+    let (id, method) = (CompileId { number: id.number()?, osr }, chunk.pools.method(method)?);
+    let row = Compilation {
+        compiler: name.and_then(|name| Compiler::from_name(lock(chunk.pools.names).text(name).as_bytes())),
+        tier: level.number(),
+        thread,
+        start: chunk.moment(start),
+        duration: chunk.time(duration),
+        native_bytes: size.number().filter(|&bytes| succeeded && bytes > 0),
+        inlined_bytes: inlined.number().filter(|_| succeeded),
+        // It is 0 unless the JVM was asked to measure it.
+        compiler_bytes: arena.number().filter(|&bytes| bytes > 0),
+        ..Compilation::new(Some(id), method, kind, outcome)
+    };
+    chunk.found.events.push(Event::Compilation(Box::new(row)));
+    Some(())
+}
+
+/// What is known of the compilations whose own event, which comes at their end, has not been met.
+#[derive(Default)]
+pub struct Pending {
+    by_id: HashMap<u32, Parts>,
+}
+
+#[derive(Default)]
+struct Parts {
+    failure: Option<Symbol>,
+    verdicts: Vec<InlineVerdict>,
+    phases: Vec<Span>,
+}
+
+impl Pending {
+    pub fn take_from(&mut self, contents: &mut Contents) {
+        for (id, reason) in std::mem::take(&mut contents.failures) {
+            self.by_id.entry(id).or_default().failure = Some(reason);
+        }
+        for run in std::mem::take(&mut contents.verdicts).chunk_by(|a, b| a.compile_id == b.compile_id) {
+            self.by_id.entry(run[0].compile_id).or_default().verdicts.extend_from_slice(run);
+        }
+        for run in std::mem::take(&mut contents.phases).chunk_by(|a, b| a.0 == b.0) {
+            self.by_id.entry(run[0].0).or_default().phases.extend(run.iter().map(|&(_, span)| span));
+        }
+    }
+
+    /// `has_tree` says that the recording had inlining on for all of this compilation.
+    pub fn complete(&mut self, row: &mut Compilation, has_tree: bool, names: &Mutex<Names>) {
+        let Parts { failure, mut verdicts, mut phases } =
+            row.id.and_then(|id| self.by_id.remove(&id.number)).unwrap_or_default();
+        verdicts.sort_by_key(|verdict| verdict.at);
+        phases.sort_by_key(|phase| phase.start);
+        // Each event is the time since the one before, so none lies within another.
+        let phase = |span: Span| Phase {
+            name: span.name,
+            depth: 0,
+            duration: Some(span.duration),
+            nodes_before: None,
+            nodes_after: None,
+            live_nodes_after: None,
+        };
+        let phases: Vec<Phase> = phases.into_iter().map(phase).collect();
+        // A failure that the compiler got past by trying again is none.
+        row.failure = failure.filter(|_| row.outcome == Outcome::Failed);
+        let tells = has_tree && (row.compiler != Some(Compiler::Graal) || !verdicts.is_empty());
+        let calls = tells.then(|| tree::build(row.method, &verdicts, &lock(names))).flatten();
+        if calls.is_some() || !phases.is_empty() {
+            row.decisions = Some(Box::new(Decisions { calls, phases, ..Decisions::default() }));
+        }
+    }
+}
+
+/// The JVM reports each code heap in turn. A heap that comes again starts the next report.
+pub fn code_cache_levels(heaps: &[(Option<Symbol>, CodeCacheLevel)]) -> Vec<CodeCacheLevel> {
+    let mut levels = Vec::<CodeCacheLevel>::new();
+    for &(heap, level) in heaps {
+        match levels.last_mut().filter(|_| heap != heaps[0].0) {
+            Some(sum) => {
+                sum.free_bytes = sum.free_bytes.saturating_add(level.free_bytes);
+                sum.nmethods = sum.nmethods.zip(level.nmethods).map(|(a, b)| a.saturating_add(b));
+            }
+            None => levels.push(level),
+        }
+    }
+    levels
+}
