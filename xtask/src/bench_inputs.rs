@@ -70,7 +70,7 @@ pub const INPUTS: &[Input] = &[
         bar: None,
         views: JIT_VIEWS,
         least_bytes: 12_000_000,
-        make: |f, n| javac_recording(&["java/util/concurrent/"], f, n),
+        make: |f, n| javac_recording(&["java/util/function/"], f, n),
     },
     Input { name: "jfr-large", bar: None, views: &[], least_bytes: 100_000_000, make: large_recording },
     Input { name: "text", bar: None, views: &[], least_bytes: 0, make: printed },
@@ -79,7 +79,9 @@ pub const INPUTS: &[Input] = &[
 impl Input {
     pub fn path(&self) -> Result<PathBuf> {
         let folder = repository().join("target/bench");
-        let (path, partial) = (folder.join(self.name), format!("{}.partial", self.name));
+        // The JDK's `jfr` takes no other ending.
+        let ending = if self.name.starts_with("jfr") { "jfr" } else { "log" };
+        let (path, partial) = (folder.join(self.name).with_extension(ending), format!("{}.partial", self.name));
         if !path.exists() {
             eprintln!("making {}", path.display());
             fs::create_dir_all(&folder)?;
@@ -120,9 +122,12 @@ fn javac_recording(packages: &[&str], folder: &Path, file: &str) -> Result<()> {
     javac(&install(25)?, packages, folder, &[format!("-XX:StartFlightRecording=filename={file},compiler=all")])
 }
 
-/// With every method compiled before it runs, at each tier in turn.
+/// With thresholds so low that nearly every method is compiled, and many at the top tier.
 fn large_recording(folder: &Path, file: &str) -> Result<()> {
-    let options = [format!("-XX:StartFlightRecording=filename={file},compiler=all,maxsize=1g"), "-Xcomp".to_owned()];
+    let options = [
+        format!("-XX:StartFlightRecording=filename={file},compiler=all,maxsize=1g"),
+        "-XX:CompileThresholdScaling=0.02".to_owned(),
+    ];
     javac(&install(25)?, PACKAGES, folder, &options)
 }
 

@@ -1,7 +1,8 @@
-//! The project's chores: `cargo xtask test`, `bench` and `fixtures`.
+//! The project's chores: `cargo xtask test`, `bench`, `fixtures` and `bpf`.
 
 mod bench;
 mod bench_inputs;
+mod bpf;
 mod fixtures;
 mod test;
 
@@ -19,6 +20,8 @@ enum Task {
     Bench(bench::Bench),
     /// Remake the fixtures and the example recording on real JVMs
     Fixtures,
+    /// Build the BPF object from its source, with clang
+    Bpf,
 }
 
 fn main() -> Result<()> {
@@ -26,6 +29,7 @@ fn main() -> Result<()> {
         Task::Test => test::run(),
         Task::Bench(bench) => bench.run(),
         Task::Fixtures => fixtures::remake(),
+        Task::Bpf => bpf::build(),
     }
 }
 

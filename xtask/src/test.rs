@@ -13,9 +13,16 @@ pub fn run() -> Result<()> {
             stdout(Command::new("rustup").args(["component", "add", component]))?;
         }
     }
-    let missing: Vec<String> =
+    let mut missing: Vec<String> =
         VERSIONS.into_iter().filter_map(|version| install(version).err()).map(|e| format!("{e:#}")).collect();
     ensure!(missing.is_empty() || (!in_ci() && missing.len() < VERSIONS.len()), "{}", missing.join("\n"));
+    if cfg!(target_os = "linux") && Command::new("tmux").arg("-V").output().is_err() {
+        let script = "apt-get update && apt-get install --yes tmux";
+        missing.extend(
+            stdout(Command::new("sh").args(["-c", script])).err().map(|_| "tmux could not be installed.".to_owned()),
+        );
+    }
+
     cargo("fmt --all --check")?;
     cargo("clippy --workspace --all-targets --locked -- -D warnings")?;
     cargo("test --workspace --locked")?;

@@ -6,6 +6,7 @@ mod busy;
 pub mod compiles;
 pub mod gc;
 pub mod graal;
+pub mod live;
 pub mod methods;
 mod moment;
 mod pattern;
@@ -13,7 +14,7 @@ mod scope;
 mod statistics;
 pub mod summary;
 
-pub use moment::Moment;
+pub use moment::{Moment, timestamp};
 pub use pattern::Pattern;
 pub use scope::{Answer, COMPILE_LOG_FLAGS, JvmFacts, Scope, Selection, SelectionError};
 pub use statistics::Counted;

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use jitlens_model::{Compilation, MethodName, Nanos, Outcome, Topic};
 use serde::Serialize;
 
-use crate::statistics::{group, sum_known, tally};
+use crate::statistics::{group, keep_top, sum_known, tally};
 use crate::{Answer, Counted, Pattern, Scope};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -91,8 +91,9 @@ pub fn methods<'a>(scope: &Scope<'a>, query: &Query) -> Answer<'a, Methods<'a>> 
     let unloaded = run.unloads.known().map(|unloads| {
         let in_window =
             unloads.iter().filter(|unload| scope.window.contains(unload.at)).map(|unload| unload.compilation);
-        let ours = in_window.filter(|&id| run.compilation(id).map_or(query.method.is_none(), wanted));
-        ours.collect::<hashbrown::HashSet<_>>().len()
+        let is_ours = |id: &Option<_>| id.and_then(|id| run.compilation(id)).map_or(query.method.is_none(), wanted);
+        let mut seen = hashbrown::HashSet::new();
+        in_window.filter(is_ours).filter(|id| id.is_none_or(|id| seen.insert(id))).count()
     });
     let view = Methods {
         methods: known(rows.iter().filter(|row| row.compiled > 0).count()),
@@ -164,11 +165,7 @@ fn rank<'a>(scope: &Scope<'a>, rows: &[MethodRow<'a>], ranking: Ranking, top: us
     };
     let of = scored.len();
     let order = |a: &(_, &MethodRow<'a>), b: &(_, &MethodRow<'a>)| (a.0, a.1.method).cmp(&(b.0, b.1.method));
-    if top < of {
-        scored.select_nth_unstable_by(top, order);
-        scored.truncate(top);
-    }
-    scored.sort_unstable_by(order);
+    keep_top(&mut scored, top, order);
     let methods = scored.into_iter().map(|(_, row)| row.clone());
     Ranked { ranking, of: known.then_some(of), methods: known.then(|| methods.collect()) }
 }

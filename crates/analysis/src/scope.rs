@@ -166,22 +166,22 @@ impl<'a> Scope<'a> {
             notes.push(format!("The chosen time lies outside the inputs, which cover {first:.3} s to {last:.3} s."));
         }
         notes.extend(self.run.notes.iter().cloned());
-        let jvm =
-            JvmFacts {
-                program: jvm.program.as_deref(),
-                version: jvm.version.as_deref(),
-                major: jvm.major(),
-                pid: jvm.pid,
-                collector: jvm.collector,
-                started: jvm.started.and_then(timestamp).map(|at| format!("{at:.3}")),
-                logged_from_ms: span.map(|(first, _)| first),
-                uptime_ms: span.map(|(_, last)| last),
-                exited: self.run.sources.iter().any(|source| {
-                    matches!(source.kind, SourceKind::CompileLog | SourceKind::Jfr) && !source.ends_early
-                }),
-                flags: &jvm.flags,
-                sources: self.run.sources.iter().map(|source| source.name.as_str()).collect(),
-            };
+        let jvm = JvmFacts {
+            program: jvm.program.as_deref(),
+            version: jvm.version.as_deref(),
+            major: jvm.major(),
+            pid: jvm.pid,
+            collector: jvm.collector,
+            started: jvm.started.and_then(timestamp).map(|at| format!("{at:.3}")),
+            logged_from_ms: span.map(|(first, _)| first),
+            uptime_ms: span.map(|(_, last)| last),
+            exited: self.run.sources.iter().any(|source| {
+                matches!(source.kind, SourceKind::CompileLog | SourceKind::Jfr | SourceKind::Journal)
+                    && !source.ends_early
+            }),
+            flags: &jvm.flags,
+            sources: self.run.sources.iter().map(|source| source.name.as_str()).collect(),
+        };
         Answer { run: self.number, jvm, window: self.window, view, notes }
     }
 }

@@ -18,6 +18,15 @@ pub fn percentile<T: Copy>(sorted: &[T], per_mille: usize) -> Option<T> {
     sorted.get((sorted.len() * per_mille).div_ceil(1000).saturating_sub(1)).copied()
 }
 
+/// Keeps the first `top` in that order, without sorting the rest.
+pub fn keep_top<T>(rows: &mut Vec<T>, top: usize, order: impl Fn(&T, &T) -> std::cmp::Ordering) {
+    if top < rows.len() {
+        rows.select_nth_unstable_by(top, &order);
+        rows.truncate(top);
+    }
+    rows.sort_unstable_by(order);
+}
+
 pub fn group<K: Hash + Eq, T>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> HashMap<K, Vec<T>> {
     let mut groups = HashMap::<K, Vec<T>>::new();
     items.into_iter().for_each(|item| groups.entry(key(&item)).or_default().push(item));

@@ -4,6 +4,10 @@ mod commands;
 mod inputs;
 mod printer;
 mod progress;
+#[cfg(target_os = "linux")]
+mod screen;
+#[cfg(target_os = "linux")]
+mod watching;
 mod whole_file;
 
 use std::ffi::OsString;

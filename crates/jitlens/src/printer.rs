@@ -3,7 +3,10 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 
+use std::path::Path;
+
 use anstream::{AutoStream, ColorChoice};
+use anyhow::Context;
 use jitlens_analysis::Answer;
 use jitlens_output::text::{Page, harmless};
 use serde::Serialize;
@@ -30,6 +33,14 @@ impl Printer {
         Printer { width: width_of(io::stdout()), ..Printer::to(io::stdout(), format) }
     }
 
+    /// It is opened before the command starts, to fail early, and keeps its text until there is a report.
+    pub fn open_report(path: Option<&Path>) -> anyhow::Result<Option<File>> {
+        let open = |path: &Path| {
+            File::options().append(true).create(true).open(path).with_context(|| path.display().to_string())
+        };
+        path.map(open).transpose()
+    }
+
     /// For a command whose stdout is the program's: into the file, in place of its text, or else on stderr.
     pub fn report(file: Option<File>, format: Format) -> io::Result<Printer> {
         match file {
@@ -37,11 +48,7 @@ impl Printer {
                 file.metadata()?.is_file().then(|| file.set_len(0)).transpose()?;
                 Ok(Printer::to(file, format))
             }
-            None => {
-                // The program may have left its last line open.
-                writeln!(io::stderr())?;
-                Ok(Printer { width: width_of(io::stderr()), ..Printer::to(io::stderr(), format) })
-            }
+            None => Ok(Printer { width: width_of(io::stderr()), ..Printer::to(io::stderr(), format) }),
         }
     }
 
@@ -55,24 +62,56 @@ impl Printer {
     }
 
     pub fn print<V: Serialize>(
-        mut self,
+        self,
         runs: &[Answer<'_, V>],
         text: impl FnOnce(&mut Page<'_>),
         csv: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<()> {
-        match self.format {
-            Format::Text => {
-                let mut page = Page::new(&mut self.out, self.colour, self.width);
-                text(&mut page);
-                page.finish()?;
-            }
-            Format::Json => jitlens_output::json(&mut self.out, runs, self.indent)?,
-            Format::Csv => {
-                // A table has no place for them.
-                runs.iter().flat_map(|answer| &answer.notes).for_each(|note| say(note));
-                csv(&mut self.out)?;
-            }
+        if self.format == Format::Csv {
+            // A table has no place for them.
+            runs.iter().flat_map(|answer| &answer.notes).for_each(|note| say(note));
         }
+        self.print_rows("runs", runs, text, csv)
+    }
+
+    /// `name` is that of the list in JSON.
+    pub fn print_rows(
+        mut self,
+        name: &str,
+        rows: &[impl Serialize],
+        text: impl FnOnce(&mut Page<'_>),
+        csv: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
+        match self.format {
+            Format::Text => self.page(text)?,
+            Format::Json => jitlens_output::json(&mut self.out, name, rows, self.indent)?,
+            Format::Csv => csv(&mut self.out)?,
+        }
+        self.flush()
+    }
+
+    /// One of many: some text, or a line of JSON.
+    #[cfg(target_os = "linux")]
+    pub fn print_next(
+        &mut self,
+        kind: &str,
+        fields: &impl Serialize,
+        text: impl FnOnce(&mut Page<'_>),
+    ) -> io::Result<()> {
+        if self.format == Format::Text {
+            self.page(text)
+        } else {
+            jitlens_output::json_line(&mut self.out, kind, fields)
+        }
+    }
+
+    fn page(&mut self, text: impl FnOnce(&mut Page<'_>)) -> io::Result<()> {
+        let mut page = Page::new(&mut self.out, self.colour, self.width);
+        text(&mut page);
+        page.finish()
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }
 }

@@ -40,3 +40,8 @@ pub fn docker_json(line: &str) -> String {
     let text = line.replace('\\', "\\\\").replace('"', "\\\"").replace('>', "\\u003e");
     format!("{{\"log\":\"{text}\\n\",\"stream\":\"stdout\",\"time\":\"2027-01-02T10:00:00.123456789Z\"}}\n")
 }
+
+/// A hash that is the same in every release of Rust (FNV-1a).
+pub fn fingerprint(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}

@@ -15,22 +15,18 @@ const HEAD_BYTES: u64 = 1 << 20;
 pub struct Collector<'f> {
     folder: &'f Folder,
     since: SystemTime,
+    wants_compile_log: bool,
     notes: Vec<String>,
 }
 
 impl<'f> Collector<'f> {
-    pub fn new(folder: &'f Folder, start: SystemTime) -> Collector<'f> {
+    pub fn new(folder: &'f Folder, start: SystemTime, wants_compile_log: bool) -> Collector<'f> {
         // File systems stamp files from a coarse clock.
-        Collector { folder, since: start - Duration::from_millis(50), notes: Vec::new() }
+        Collector { folder, since: start - Duration::from_millis(50), wants_compile_log, notes: Vec::new() }
     }
 
-    /// The logs in the folder, each with the pid in its name: `jit-pid12-...`, `gc-12-...`.
     fn logs(&self) -> Vec<(String, u32)> {
-        let pid = |name: &str| name.split('-').nth(1)?.trim_start_matches("pid").parse().ok();
-        let mut logs: Vec<_> =
-            names_in(self.folder.path()).filter_map(|name| Some((name.clone(), pid(&name)?))).collect();
-        logs.sort();
-        logs
+        logs_in(self.folder.path())
     }
 
     pub fn pids(&self) -> BTreeSet<u32> {
@@ -69,7 +65,7 @@ impl<'f> Collector<'f> {
     pub fn finish(mut self) -> Vec<String> {
         let logs = self.logs();
         let compiles = |pid: &u32| logs.iter().any(|(name, its)| its == pid && name.starts_with("jit"));
-        self.notes.extend(self.pids().into_iter().filter(|pid| !compiles(pid)).map(|pid| {
+        self.notes.extend(self.pids().into_iter().filter(|pid| self.wants_compile_log && !compiles(pid)).map(|pid| {
             format!(
                 "The JVM with pid {pid} left no compile log in the recording: it stopped while starting, or its own \
                  -XX:LogFile, -XX:-LogCompilation or JAVA_TOOL_OPTIONS took the place of ours."
@@ -126,7 +122,15 @@ impl<'f> Collector<'f> {
     }
 }
 
-fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
+/// The logs in a recording, each with the pid in its name: `jit-pid12-...`, `gc-12-...`.
+pub fn logs_in(folder: &Path) -> Vec<(String, u32)> {
+    let pid = |name: &str| name.split('-').nth(1)?.trim_start_matches("pid").parse().ok();
+    let mut logs: Vec<_> = names_in(folder).filter_map(|name| Some((name.clone(), pid(&name)?))).collect();
+    logs.sort();
+    logs
+}
+
+pub fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok())
 }
 

@@ -1,4 +1,4 @@
-//! Why a command could not be recorded. Each of these comes before the command has started.
+//! Why a command could not be recorded, or a JVM not be watched.
 
 use std::io;
 use std::path::PathBuf;
@@ -11,6 +11,16 @@ pub enum Error {
     NotEmpty(PathBuf),
     #[error("{}: a JVM cannot log to a path with \", %p, %t, %h or a line break; name another with --output", .0.display())]
     UnfitPath(PathBuf),
+    #[error("no process has the pid {0}; `jitlens ps` lists the JVMs")]
+    NoSuchProcess(u32),
+    #[error("process {pid} ({name}) is no HotSpot JVM, or has not loaded one yet; `jitlens ps` lists the JVMs")]
+    NoJvm { pid: u32, name: String },
+    #[error("no permission to look into process {pid}; run jitlens as its user (uid {uid}) or as root")]
+    NotOurs { pid: u32, uid: u32 },
+    #[error("cannot trace JVM {pid} through {way}: {reason}")]
+    NoWay { pid: u32, way: &'static str, reason: String },
+    #[error("cannot trace the command through {way}: {reason}")]
+    NoWayToLaunch { way: &'static str, reason: String },
     #[error("cannot start {command}: {cause}")]
     Start { command: String, cause: io::Error },
 }

@@ -9,6 +9,7 @@ use jitlens_read::{Manifest, ManifestFile};
 use crate::Error;
 
 const MANIFEST: &str = "recording.json";
+pub(crate) const JOURNAL: &str = "measured.jsonl";
 
 /// A folder that only the user can read, since the logs hold command lines and system properties.
 pub struct Folder {
@@ -23,8 +24,12 @@ impl Folder {
     pub fn create(given: Option<&Path>) -> Result<Folder, Error> {
         match given {
             Some(path) => Folder::at(path.to_owned()),
-            None => Folder::within(Path::new("")).or_else(|_| Folder::within(&std::env::temp_dir())),
+            None => Folder::within(Path::new("")).or_else(|_| Folder::temporary()),
         }
+    }
+
+    pub(crate) fn temporary() -> Result<Folder, Error> {
+        Folder::within(&std::env::temp_dir())
     }
 
     fn within(parent: &Path) -> Result<Folder, Error> {
@@ -76,9 +81,28 @@ impl Folder {
         )
     }
 
+    /// Whether probes or counters told of a JVM, which then need not have left a log.
+    pub(crate) fn has_measurements(&self) -> bool {
+        let lines = fs::File::open(self.shown.join(JOURNAL)).map(|file| io::BufRead::lines(io::BufReader::new(file)));
+        lines
+            .into_iter()
+            .flatten()
+            .map_while(Result::ok)
+            .take(1000)
+            .any(|line| line.contains("{\"compile\":") || line.contains("{\"jvm\":"))
+    }
+
+    /// For a temporary folder, all of whose files are ours.
+    pub(crate) fn empty(&self, remove: bool) {
+        crate::collect::names_in(&self.shown).for_each(|name| _ = fs::remove_file(self.shown.join(name)));
+        if remove {
+            self.remove_unused();
+        }
+    }
+
     /// Leaves nothing behind, unless something else has been put in the folder.
     pub(crate) fn remove_unused(&self) {
-        let _ = fs::remove_file(self.shown.join(MANIFEST));
+        [MANIFEST, JOURNAL].iter().for_each(|name| _ = fs::remove_file(self.shown.join(name)));
         if self.created {
             let _ = fs::remove_dir(&self.shown);
         }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The variables from which a JVM takes options, in the order in which it does, before and after its command line.
 pub const TOOL_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
@@ -15,6 +15,7 @@ const TAKE_A_VALUE: &str = "-cp -classpath --class-path -p --module-path --upgra
     --describe-module";
 
 pub struct JavaCommand {
+    pub home: PathBuf,
     /// JDK 9 or later, which has `-Xlog` and argument files.
     pub modular: bool,
     /// What stands before each JVM option: `-J` for javac.
@@ -35,14 +36,32 @@ impl JavaCommand {
             }
             _ => return None,
         };
-        let modular = is_modular(program.ancestors().nth(2)?)?;
+        let home = program.ancestors().nth(2)?.to_owned();
+        let modular = is_modular(&home)?;
         let variable = |name| words(&std::env::var(name).unwrap_or_default());
         let from_launcher = if modular && prefix.is_empty() { variable(LAUNCHER_OPTIONS) } else { Vec::new() };
         let options =
             [variable(TOOL_OPTIONS), launcher_options(from_launcher.into_iter()), given, variable(LAST_OPTIONS)];
         let expand =
             |option: String| option.strip_prefix("-XX:VMOptionsFile=").map_or_else(|| vec![option.clone()], words_in);
-        Some(JavaCommand { modular, prefix, options: options.into_iter().flatten().flat_map(expand).collect() })
+        Some(JavaCommand { home, modular, prefix, options: options.into_iter().flatten().flat_map(expand).collect() })
+    }
+
+    /// The `libjvm.so` that it will load, unless an option chooses another than the server's.
+    #[cfg(target_os = "linux")]
+    pub fn library(&self) -> Option<PathBuf> {
+        let is_other = |option: &String| {
+            ["-client", "-zero", "-minimal", "-XXaltjvm", "-dcevm"].iter().any(|other| option.starts_with(other))
+        };
+        let paths = ["lib", "jre/lib/amd64", "lib/amd64"].map(|folder| self.home.join(folder).join("server/libjvm.so"));
+        paths.into_iter().find(|path| path.is_file()).filter(|_| !self.options.iter().any(is_other))
+    }
+
+    /// From the JDK's `release` file, which JDK 17 and later always have.
+    #[cfg(target_os = "linux")]
+    pub fn major(&self) -> Option<u32> {
+        let release = fs::read_to_string(self.home.join("release")).ok()?;
+        release.split_once("JAVA_VERSION=\"")?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
     }
 }
 
@@ -54,19 +73,25 @@ fn is_modular(home: &Path) -> Option<bool> {
 
 /// The options before the main class, jar or module. What follows is the program's own.
 fn launcher_options(arguments: impl Iterator<Item = String>) -> Vec<String> {
-    let mut arguments =
-        arguments.flat_map(|argument| argument.strip_prefix('@').map_or_else(|| vec![argument.clone()], words_in));
+    split_command(
+        arguments.flat_map(|argument| argument.strip_prefix('@').map_or_else(|| vec![argument.clone()], words_in)),
+    )
+    .0
+}
+
+/// The options, and the main class, jar or module.
+pub fn split_command(mut arguments: impl Iterator<Item = String>) -> (Vec<String>, Option<String>) {
     let mut options = Vec::new();
     while let Some(argument) = arguments.next() {
         if TAKE_A_VALUE.split(' ').any(|option| option == argument) {
             arguments.next();
-        } else if argument.starts_with('-') && !argument.starts_with("--module=") {
+        } else if argument.starts_with(['-', '@']) && !argument.starts_with("--module=") {
             options.push(argument);
         } else {
-            break;
+            return (options, Some(argument));
         }
     }
-    options
+    (options, None)
 }
 
 /// A pipe, as from `@<(...)`, is left unread: its content is the JVM's to take.

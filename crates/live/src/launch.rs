@@ -1,12 +1,15 @@
-//! Runs a command from start to end under a recording.
+//! Runs a command from start to end, with its JVMs logging into a folder.
 
 use std::ffi::OsString;
+use std::io;
 use std::process::ExitStatus;
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::children::Lookout;
-use crate::collect::Collector;
+use crate::collect::{Collector, logs_in};
 use crate::java_command::JavaCommand;
+use crate::logging::{Logging, OwnLogs};
+use crate::platform::Lookout;
 use crate::supervise::{self, Supervised};
 use crate::{Error, Folder, logging};
 
@@ -21,41 +24,101 @@ pub struct Ended {
     pub notes: Vec<String>,
 }
 
-/// With `children`, JVMs that a directly started JVM starts are recorded too. Behind a wrapper they always are.
-pub fn record(words: &[OsString], folder: &Folder, children: bool) -> Result<Ended, Error> {
-    let java = JavaCommand::recognise(words);
-    let environment = logging::needs_environment(java.as_ref(), children);
-    let mut command = logging::command(words, java.as_ref(), environment, folder.absolute());
-    let mut collector = Collector::new(folder, SystemTime::now());
-    let started = Supervised::start(&mut command).and_then(|child| {
-        let lookout = (!environment).then(|| Lookout::start(child.pid()));
-        Ok((child.pid(), child.wait()?, lookout))
-    });
-    let (pid, (status, interrupted), lookout) = started.map_err(|cause| {
-        folder.remove_unused();
-        Error::Start { command: command.get_program().display().to_string(), cause }
-    })?;
+pub struct Launched {
+    pub pid: u32,
+    pub folder: Folder,
+    name: String,
+    java: Option<JavaCommand>,
+    /// The options went into the environment, and so reach every JVM that the command starts.
+    by_environment: bool,
+    wants_compile_log: bool,
+    start: SystemTime,
+    lookout: Option<Lookout>,
+    waiter: Receiver<io::Result<ExitStatus>>,
+    status: Option<io::Result<ExitStatus>>,
+}
 
-    let deadline = Instant::now() + SHUTDOWN_GRACE;
-    while interrupted && Instant::now() < deadline && collector.pids().into_iter().any(supervise::is_running) {
-        std::thread::sleep(Duration::from_millis(20));
+impl Launched {
+    /// With `children`, JVMs that a directly started JVM starts log too. Behind a wrapper they always do. `prepare`
+    /// gets the pid before the program starts.
+    pub fn start(
+        words: &[OsString],
+        java: Option<JavaCommand>,
+        folder: Folder,
+        logging: &Logging,
+        children: bool,
+        prepare: impl FnOnce(u32),
+    ) -> Result<Launched, Error> {
+        let by_environment = logging::needs_environment(java.as_ref(), children);
+        let mut command = logging.command(words, java.as_ref(), by_environment, folder.absolute());
+        let (name, start) = (command.get_program().display().to_string(), SystemTime::now());
+        let child = Supervised::start(&mut command, prepare).map_err(|cause| {
+            folder.remove_unused();
+            Error::Start { command: name.clone(), cause }
+        })?;
+        let (pid, path, (ended, waiter)) = (child.pid(), folder.path().to_owned(), mpsc::channel());
+        std::thread::spawn(move || {
+            let result = child.wait();
+            let (deadline, interrupted) = (Instant::now() + SHUTDOWN_GRACE, matches!(result, Ok((_, true))));
+            while interrupted
+                && Instant::now() < deadline
+                && logs_in(&path).iter().any(|&(_, pid)| supervise::is_running(pid))
+            {
+                std::thread::sleep(Duration::from_millis(20));
+            }
+            ended.send(result.map(|(status, _)| status))
+        });
+        let (lookout, wants_compile_log) = ((!by_environment).then(|| Lookout::start(pid)), logging.compile_log);
+        Ok(Launched {
+            pid,
+            folder,
+            name,
+            java,
+            by_environment,
+            wants_compile_log,
+            start,
+            lookout,
+            waiter,
+            status: None,
+        })
     }
-    collector.collect(java.map(|java| (pid, java.options)));
-    let pids = collector.pids();
-    let mut notes = collector.finish();
-    if lookout.is_some_and(|lookout| lookout.finish().iter().any(|child| !pids.contains(child))) {
-        notes.push("The program started other JVMs. To record those too, use `jitlens run --children`.".to_owned());
+
+    pub fn has_ended_within(&mut self, time: Duration) -> bool {
+        self.status = self.status.take().or_else(|| self.waiter.recv_timeout(time).ok());
+        self.status.is_some()
     }
-    if !folder.path().exists() {
-        notes = vec![format!(
-            "{} was removed while the command ran; name a folder that it leaves alone with --output.",
-            folder.path().display()
-        )];
-    } else if pids.is_empty() && environment {
+
+    /// Whether the JVM, if it is a JDK 8, writes a GC log into the folder.
+    #[cfg(target_os = "linux")]
+    pub fn logs_gc_of_jdk_8(&self, pid: u32) -> bool {
+        pid == self.pid && self.java.as_ref().is_some_and(|java| !OwnLogs::of(&java.options).has_gc_log())
+    }
+
+    /// Waits for the end. The folder becomes a whole recording, or without `keep` is removed.
+    pub fn finish(mut self, keep: bool) -> Result<Ended, Error> {
+        while !self.has_ended_within(Duration::from_secs(3600)) {}
+        let status = self.status.expect("it has ended").map_err(|cause| Error::Start { command: self.name, cause })?;
+        let (folder, shown) = (&self.folder, self.folder.path().display());
+        let mut collector = Collector::new(folder, self.start, self.wants_compile_log);
+        collector.collect(self.java.filter(|_| keep).map(|java| (self.pid, java.options)));
+        let pids = collector.pids();
+        let mut notes = collector.finish();
+        if self.lookout.is_some_and(|lookout| lookout.finish().iter().any(|child| !pids.contains(child))) {
+            notes.push("The program started other JVMs. To record those too, use `jitlens run --children`.".to_owned());
+        }
+        let recorded = !pids.is_empty() || folder.has_measurements();
         // A process that the command left behind may yet start a JVM, which would not start without the folder.
-        notes.push(format!("{} stays, for any JVM that the command has left to start later.", folder.path().display()));
-    } else if pids.is_empty() {
-        folder.remove_unused();
+        if !folder.path().exists() {
+            notes = vec![format!(
+                "{shown} was removed while the command ran; name a folder that it leaves alone with --output."
+            )];
+        } else if !keep && !pids.iter().any(|&pid| supervise::is_running(pid)) {
+            folder.empty(!self.by_environment);
+        } else if !recorded && self.by_environment {
+            notes.push(format!("{shown} stays, for any JVM that the command has left to start later."));
+        } else if !recorded {
+            folder.remove_unused();
+        }
+        Ok(Ended { status, recorded, notes })
     }
-    Ok(Ended { status, recorded: !pids.is_empty(), notes })
 }

@@ -1,18 +1,29 @@
-//! Processes to model: starts a command so that its JVMs log what they do, and keeps those logs.
+//! Processes to model: starts a command so that its JVMs log what they do, and on Linux watches JVMs as they run.
 //!
-//! The program must not notice: it keeps its input, output, signals, exit status and its own JVM options.
+//! The program must not notice: it keeps its input, output, signals, exit status, JVM options and compiled code.
 
-mod children;
 mod collect;
+#[cfg(not(target_os = "linux"))]
+mod elsewhere;
 mod error;
 mod folder;
 mod java_command;
 mod launch;
+#[cfg(target_os = "linux")]
+mod linux;
 mod logging;
+mod record;
 #[cfg_attr(not(unix), path = "supervise_portable.rs")]
 mod supervise;
 
+#[cfg(not(target_os = "linux"))]
+use elsewhere as platform;
 pub use error::Error;
 pub use folder::Folder;
-pub use launch::{Ended, record};
+pub use launch::Ended;
+#[cfg(target_os = "linux")]
+use linux as platform;
+#[cfg(target_os = "linux")]
+pub use linux::{MOST_METHODS, News, Request, Topics, Trace, diagnose, jvms, now, status};
+pub use record::record;
 pub use supervise::exit_like;

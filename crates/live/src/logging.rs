@@ -17,6 +17,10 @@ pub struct OwnLogs {
 }
 
 impl OwnLogs {
+    pub fn has_gc_log(&self) -> bool {
+        self.gc_log.is_some() || self.gc_to_stdout
+    }
+
     pub fn of(options: &[String]) -> OwnLogs {
         let last = |prefix| options.iter().rev().find_map(|option| option.strip_prefix(prefix)).map(str::to_owned);
         let any = |starts: &[&str]| options.iter().any(|option| starts.iter().any(|start| option.starts_with(start)));
@@ -37,20 +41,75 @@ impl OwnLogs {
     }
 }
 
-/// `%p` is the pid, and `%t` the start time, which tells apart JVMs that get the same pid.
-fn compile_log(folder: &str, own: &OwnLogs) -> Vec<String> {
-    let file = own.compile_log.is_none().then(|| format!("-XX:LogFile={folder}/jit-%p-%t.log"));
-    ["-XX:+UnlockDiagnosticVMOptions".to_owned(), "-XX:+LogCompilation".to_owned()].into_iter().chain(file).collect()
+/// For a log that is only followed. It keeps three files at most.
+#[cfg(target_os = "linux")]
+pub const ROTATION: &str = "filecount=2,filesize=10m";
+
+/// What the JVMs are to log.
+pub struct Logging {
+    pub compile_log: bool,
+    /// The tags and the output options of `-Xlog`.
+    pub selection: String,
+    pub files: &'static str,
 }
 
-/// Without `filecount=0` the JVM would rotate the log and drop its start.
-fn unified_gc_log(folder: &str) -> String {
-    format!("-Xlog:gc*,safepoint,arguments:file=\"{folder}/gc-%p-%t.log\":time,uptime,pid,level,tags:filecount=0")
+impl Logging {
+    pub fn full() -> Logging {
+        // Without `filecount=0` the JVM would rotate the log and drop its start.
+        Logging { compile_log: true, selection: "gc*,safepoint,arguments".to_owned(), files: "filecount=0" }
+    }
+
+    /// `%p` is the pid, and `%t` the start time, which tells apart JVMs that get the same pid.
+    fn compile_log(&self, folder: &str, own: &OwnLogs) -> Vec<String> {
+        let file = own.compile_log.is_none().then(|| format!("-XX:LogFile={folder}/jit-%p-%t.log"));
+        let options =
+            ["-XX:+UnlockDiagnosticVMOptions".to_owned(), "-XX:+LogCompilation".to_owned()].into_iter().chain(file);
+        options.filter(|_| self.compile_log).collect()
+    }
+
+    fn unified_log(&self, folder: &str) -> String {
+        format!("-Xlog:{}:file=\"{folder}/gc-%p-%t.log\":time,uptime,pid,level,tags:{}", self.selection, self.files)
+    }
+
+    pub fn command(&self, words: &[OsString], java: Option<&JavaCommand>, environment: bool, folder: &str) -> Command {
+        let mut command = Command::new(words.first().cloned().unwrap_or_default());
+        let own = java.map(|java| OwnLogs::of(&java.options)).unwrap_or_default();
+        if environment {
+            self.set_environment(&mut command, folder, &own);
+        }
+        if let Some(java) = java {
+            let mut options = if environment { Vec::new() } else { self.compile_log(folder, &own) };
+            if !java.modular {
+                options.extend(jdk8_gc_log(folder, &own));
+            } else if !environment {
+                options.push(self.unified_log(folder));
+            }
+            command.args(options.iter().map(|option| format!("{}{option}", java.prefix)));
+        }
+        command.args(words.iter().skip(1));
+        command
+    }
+
+    /// Works for a JVM of any version. JDK 8 must be told to ignore `-Xlog`, in an earlier variable than the one that
+    /// holds it. The launcher of JDK 9 and later takes that back, so that it still rejects a mistyped option.
+    fn set_environment(&self, command: &mut Command, folder: &str, own: &OwnLogs) {
+        let users = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+        let mut set = |name, parts: [Option<OsString>; 2]| {
+            command.env(name, parts.into_iter().flatten().collect::<Vec<_>>().join(" ".as_ref()));
+        };
+        let first: Vec<String> = self.compile_log(folder, own).iter().map(|option| quoted(option)).collect();
+        set(TOOL_OPTIONS, [Some(format!("{} {IGNORE_UNKNOWN}", first.join(" ")).into()), users(TOOL_OPTIONS)]);
+        if !users(TOOL_OPTIONS).is_some_and(|options| options.to_string_lossy().contains(IGNORE_UNKNOWN)) {
+            set(LAUNCHER_OPTIONS, [Some(IGNORE_UNKNOWN.replace('+', "-").into()), users(LAUNCHER_OPTIONS)]);
+        }
+        // Last of all, so that the user's `-Xlog:disable` does not reach it.
+        set(LAST_OPTIONS, [users(LAST_OPTIONS), Some(quoted(&self.unified_log(folder)).into())]);
+    }
 }
 
 fn jdk8_gc_log(folder: &str, own: &OwnLogs) -> Vec<String> {
     // `-Xloggc` would take over the user's own log.
-    if own.gc_log.is_some() || own.gc_to_stdout {
+    if own.has_gc_log() {
         return Vec::new();
     }
     let details = ["-XX:+PrintGCDetails", "-XX:+PrintGCDateStamps", "-XX:+PrintGCApplicationStoppedTime"];
@@ -61,39 +120,4 @@ fn jdk8_gc_log(folder: &str, own: &OwnLogs) -> Vec<String> {
 /// up" lines on stderr, so a JVM that is started directly gets them as arguments where that is enough.
 pub fn needs_environment(java: Option<&JavaCommand>, children: bool) -> bool {
     children || java.is_none_or(|java| java.options.iter().any(|option| option == "-Xlog:disable"))
-}
-
-pub fn command(words: &[OsString], java: Option<&JavaCommand>, environment: bool, folder: &str) -> Command {
-    let mut command = Command::new(words.first().cloned().unwrap_or_default());
-    let own = java.map(|java| OwnLogs::of(&java.options)).unwrap_or_default();
-    if environment {
-        set_environment(&mut command, folder, &own);
-    }
-    if let Some(java) = java {
-        let mut options = if environment { Vec::new() } else { compile_log(folder, &own) };
-        if !java.modular {
-            options.extend(jdk8_gc_log(folder, &own));
-        } else if !environment {
-            options.push(unified_gc_log(folder));
-        }
-        command.args(options.iter().map(|option| format!("{}{option}", java.prefix)));
-    }
-    command.args(words.iter().skip(1));
-    command
-}
-
-/// Works for a JVM of any version. JDK 8 must be told to ignore `-Xlog`, in an earlier variable than the one that
-/// holds it. The launcher of JDK 9 and later takes that back, so that it still rejects a mistyped option.
-fn set_environment(command: &mut Command, folder: &str, own: &OwnLogs) {
-    let users = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-    let mut set = |name, parts: [Option<OsString>; 2]| {
-        command.env(name, parts.into_iter().flatten().collect::<Vec<_>>().join(" ".as_ref()));
-    };
-    let first: Vec<String> = compile_log(folder, own).iter().map(|option| quoted(option)).collect();
-    set(TOOL_OPTIONS, [Some(format!("{} {IGNORE_UNKNOWN}", first.join(" ")).into()), users(TOOL_OPTIONS)]);
-    if !users(TOOL_OPTIONS).is_some_and(|options| options.to_string_lossy().contains(IGNORE_UNKNOWN)) {
-        set(LAUNCHER_OPTIONS, [Some(IGNORE_UNKNOWN.replace('+', "-").into()), users(LAUNCHER_OPTIONS)]);
-    }
-    // Last of all, so that the user's `-Xlog:disable` does not reach it.
-    set(LAST_OPTIONS, [users(LAST_OPTIONS), Some(quoted(&unified_gc_log(folder)).into())]);
 }

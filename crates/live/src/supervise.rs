@@ -19,11 +19,11 @@ pub struct Supervised {
 }
 
 impl Supervised {
-    pub fn start(command: &mut Command) -> io::Result<Supervised> {
+    pub fn start(command: &mut Command, prepare: impl FnOnce(u32)) -> io::Result<Supervised> {
         // An ignored signal, as under nohup, stays ignored in the child only if it has no handler here.
         let handled = PASSED_ON.into_iter().filter(|&signal| !is_ignored(signal));
         let signals = SignalsInfo::new(handled.chain([SIGCHLD]))?;
-        Ok(Supervised { child: command.spawn()?, signals })
+        Ok(Supervised { child: crate::platform::spawn_held(command, prepare)?, signals })
     }
 
     pub fn pid(&self) -> u32 {
@@ -65,7 +65,7 @@ fn is_ignored(signal: i32) -> bool {
 
 pub fn is_running(pid: u32) -> bool {
     // An orphan stays a zombie in a container whose first process does not reap.
-    let is_zombie = crate::children::status_fields(pid).is_some_and(|fields| fields[0] == "Z");
+    let is_zombie = crate::platform::is_zombie(pid);
     let exists = |pid| rustix::process::test_kill_process(pid) != Err(rustix::io::Errno::SRCH);
     !is_zombie && pid.try_into().ok().and_then(Pid::from_raw).is_some_and(exists)
 }

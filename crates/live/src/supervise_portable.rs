@@ -6,8 +6,8 @@ use std::process::{Child, Command, ExitStatus};
 pub struct Supervised(Child);
 
 impl Supervised {
-    pub fn start(command: &mut Command) -> io::Result<Supervised> {
-        command.spawn().map(Supervised)
+    pub fn start(command: &mut Command, prepare: impl FnOnce(u32)) -> io::Result<Supervised> {
+        crate::platform::spawn_held(command, prepare).map(Supervised)
     }
 
     pub fn pid(&self) -> u32 {

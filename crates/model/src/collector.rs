@@ -41,6 +41,26 @@ impl Collector {
         }
     }
 
+    /// From the name of a memory manager or of a collector's counter.
+    pub fn of_manager(name: &str) -> Option<Collector> {
+        let starts = [
+            ("G1", Collector::G1),
+            ("PS", Collector::Parallel),
+            ("Parallel", Collector::Parallel),
+            ("Copy", Collector::Serial),
+            ("Serial", Collector::Serial),
+            ("PCopy", Collector::Cms),
+            ("ParNew", Collector::Cms),
+            ("CMS", Collector::Cms),
+            ("ConcurrentMarkSweep", Collector::Cms),
+            ("ZGC M", Collector::GenerationalZ),
+            ("ZGC m", Collector::GenerationalZ),
+            ("Z", Collector::Z),
+            ("Shenandoah", Collector::Shenandoah),
+        ];
+        starts.into_iter().find(|(start, _)| name.starts_with(start)).map(|(_, collector)| collector)
+    }
+
     /// Without regard to generations, which a source may not show.
     pub fn family(self) -> Collector {
         match self {

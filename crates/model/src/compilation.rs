@@ -69,6 +69,7 @@ pub enum Outcome {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Nmethod {
     pub address: u64,
+    pub bytes: u32,
     pub installed: Option<Uptime>,
     pub instruction_bytes: Option<u32>,
 }

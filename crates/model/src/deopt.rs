@@ -64,5 +64,6 @@ pub struct DependencyFailure {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Unload {
     pub at: Option<Uptime>,
-    pub compilation: CompileId,
+    /// A probe does not say.
+    pub compilation: Option<CompileId>,
 }

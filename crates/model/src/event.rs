@@ -2,7 +2,7 @@
 
 use crate::{
     CodeCacheLevel, Compilation, ConcurrentPhase, CpuSample, Cycle, DependencyFailure, Invalidation, JitTotals, Jvm,
-    Nanos, Pause, QueueLevel, Safepoint, Source, Stall, Trap, Unload, Uptime,
+    Nanos, Pause, QueueLevel, ResidentCode, Safepoint, Source, Stall, Trap, Unload, Uptime,
 };
 
 /// One thing that a source tells about a JVM.
@@ -23,6 +23,11 @@ pub enum Event {
     /// Why the source leaves out compilations, in words for the user.
     JitGap(String),
     CpuSample(CpuSample),
+    /// The CPU time that each sample stands for.
+    SamplePeriod(Nanos),
+    ResidentCode(ResidentCode),
+    /// This many events never reached the source.
+    Lost(u64),
     /// The source has only the safepoints that took about this long or longer.
     SafepointThreshold(Nanos),
     /// The source has each cycle's sum of pauses and its longest, so the pauses between are made up to fit.
@@ -54,6 +59,8 @@ pub enum Topic {
     NativeWrappers,
     /// Only the start of each compilation, and perhaps its failure.
     Starts,
+    /// The end of each compilation, so that one without it had not ended.
+    Ends,
     Traps,
     Invalidations,
     Unloads,
@@ -66,6 +73,12 @@ pub enum Topic {
 /// Takes a source's events in the source's order.
 pub trait Sink {
     fn accept(&mut self, event: Event);
+}
+
+impl<S: Sink + ?Sized> Sink for &mut S {
+    fn accept(&mut self, event: Event) {
+        (**self).accept(event);
+    }
 }
 
 impl Sink for Vec<Event> {

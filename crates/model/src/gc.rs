@@ -78,6 +78,8 @@ pub enum Pool {
     Survivor,
     Old,
     Humongous,
+    /// Of a collector without generations.
+    Heap,
     Metaspace,
 }
 
@@ -121,7 +123,8 @@ impl Pause {
 
 impl Pool {
     pub const YOUNG: &'static [Pool] = &[Pool::Young, Pool::Eden, Pool::Survivor];
-    pub const HEAP: &'static [Pool] = &[Pool::Young, Pool::Eden, Pool::Survivor, Pool::Old, Pool::Humongous];
+    pub const HEAP: &'static [Pool] =
+        &[Pool::Young, Pool::Eden, Pool::Survivor, Pool::Old, Pool::Humongous, Pool::Heap];
 }
 
 /// A collection that runs beside the application, apart from a few short pauses.
@@ -144,6 +147,8 @@ pub struct Cycle {
     /// The part of `freed_bytes` that was in the old generation.
     pub freed_old_bytes: Option<u64>,
     pub promoted_bytes: Option<u64>,
+    /// Only probes tell these.
+    pub pools: Vec<PoolChange>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -157,6 +162,17 @@ pub enum CycleKind {
     Major,
     /// G1 found that it need not mark after all.
     Undo,
+}
+
+impl CycleKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            CycleKind::Whole => "Concurrent Cycle",
+            CycleKind::Minor => "Minor Cycle",
+            CycleKind::Major => "Major Cycle",
+            CycleKind::Undo => "Undo Cycle",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

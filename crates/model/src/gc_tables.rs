@@ -29,8 +29,16 @@ impl GcTables {
     pub(crate) fn unite(&mut self, mut other: GcTables) {
         let detail = |tables: &GcTables| {
             let has_pools = tables.pauses.iter().take(100).any(|pause| !pause.pools.is_empty());
+            let has_causes = tables.pauses.iter().take(100).any(|pause| pause.gc_id.is_some() || pause.cause.is_some());
             let time: Nanos = tables.covered.iter().map(|&(from, to)| to - from).sum();
-            (tables.pauses.known().is_some(), !tables.covered.is_empty(), !tables.pauses_are_sums, has_pools, time)
+            (
+                tables.pauses.known().is_some(),
+                !tables.covered.is_empty(),
+                !tables.pauses_are_sums,
+                has_causes,
+                has_pools,
+                time,
+            )
         };
         if detail(&other) > detail(self) {
             std::mem::swap(self, &mut other);

@@ -16,6 +16,8 @@ mod deopt;
 mod event;
 mod gc;
 mod gc_tables;
+mod host;
+mod identify;
 mod jit_levels;
 mod jvm;
 mod merge;
@@ -31,7 +33,7 @@ pub use builder::RunBuilder;
 pub use code_cache::CodeCacheLevel;
 pub use collector::Collector;
 pub use compilation::{Compilation, CompileId, CompileKind, Compiler, Nmethod, Outcome};
-pub use cpu::{CpuSample, FrameKind, Spot};
+pub use cpu::{CodeOwner, CpuSample, FrameKind, ResidentCode, Spot, ThreadKind};
 pub use decisions::{
     Call, CallIndex, Decisions, Eliminated, Elimination, Frame, Phase, PlantedTrap, Receiver, Verdict,
 };
@@ -42,6 +44,7 @@ pub use gc::{
     Stall, StallKind,
 };
 pub use gc_tables::GcTables;
+pub use host::{Capability, RunningJvm, Way};
 pub use jit_levels::{JitTotals, QueueLevel};
 pub use jvm::Jvm;
 pub use merge::merge;

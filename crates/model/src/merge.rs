@@ -1,11 +1,8 @@
 //! Joins the sources that tell of the same JVM, so that each event counts once and all are on one clock.
 
-use std::collections::VecDeque;
-
-use hashbrown::HashMap;
-
+use crate::identify::identify;
 use crate::pairing::{Evidence, evidence};
-use crate::{Compilation, CompileId, CompileKind, MethodId, Names, Run};
+use crate::{Names, Run, SourceKind};
 
 /// Joins the parts that belong to one JVM. The result is in the order in which the JVMs started.
 pub fn merge(mut parts: Vec<Run>, names: &Names) -> Vec<Run> {
@@ -13,7 +10,7 @@ pub fn merge(mut parts: Vec<Run>, names: &Names) -> Vec<Run> {
     let mut runs: Vec<Run> = Vec::new();
     for part in parts {
         match runs.iter_mut().find(|run| evidence(run, &part, names) == Some(Evidence::Certain)) {
-            Some(run) => absorb(run, part),
+            Some(run) => absorb(run, part, names),
             None if part.found_unasked => reject(&mut runs, &part),
             None => runs.push(part),
         }
@@ -33,7 +30,7 @@ fn join_clear_pairs(runs: &mut Vec<Run>, names: &Names) {
             Some(other) => {
                 let part = runs.remove(index.max(other));
                 index = index.min(other);
-                absorb(&mut runs[index], part);
+                absorb(&mut runs[index], part, names);
             }
             None => index += 1,
         }
@@ -70,12 +67,14 @@ fn reject(runs: &mut [Run], part: &Run) {
     }
 }
 
-fn absorb(run: &mut Run, mut part: Run) {
+fn absorb(run: &mut Run, mut part: Run, names: &Names) {
     if part.sources.iter().map(|source| source.kind).min() < run.sources.iter().map(|source| source.kind).min() {
         std::mem::swap(run, &mut part);
     }
     if let Some((ours, theirs)) = run.jvm.started.zip(part.jvm.started) {
-        if part.clock_starts_late && (!run.clock_starts_late || ours <= theirs) {
+        // A journal has clock times, and only a rough idea of the moment from which the JVM counts its uptime.
+        let is_rough = part.clock_starts_late || part.sources.iter().all(|source| source.kind == SourceKind::Journal);
+        if is_rough && (!run.clock_starts_late || ours <= theirs && part.clock_starts_late) {
             part.move_clock_to(ours);
             part.clock_starts_late = run.clock_starts_late;
         } else if run.clock_starts_late {
@@ -90,32 +89,25 @@ fn absorb(run: &mut Run, mut part: Run) {
     run.jit_gaps.extend(part.jit_gaps);
     run.topics.extend(part.topics);
     let mut rows = part.compilations.into_rows_for(&mut run.compilations);
-    identify(&mut rows, run);
+    identify(&mut rows, run, names);
     rows.into_iter().for_each(|row| run.add_compilation(row));
     run.traps.unite(part.traps, |trap| (trap.compilation.number, trap.frames.first().map(|frame| frame.bci)));
     run.queue_levels.unite(part.queue_levels, |row| (row.at, row.compiler));
     run.jit_totals.unite(part.jit_totals, |row| row.at);
-    run.cpu_samples.extend_where(part.cpu_samples, |_| false);
+    // Samples of all threads at a known period tell more than JFR's.
+    if part.sample_period.is_some() && run.sample_period.is_none() || run.cpu_samples.is_empty() {
+        (run.cpu_samples, run.sample_period) = (part.cpu_samples, part.sample_period);
+    }
+    run.resident_code.unite(part.resident_code, |row| (row.seen, row.address));
+    run.lost_events = run.lost_events.max(part.lost_events);
     run.invalidations.unite(part.invalidations, |row| row.compilation);
     run.dependency_failures.unite(part.dependency_failures, |row| (row.at, row.kind, row.witness));
-    run.unloads.unite(part.unloads, |row| row.compilation);
+    // A probe sees every unloading, and a log only some, under ids that cannot be matched with the probe's.
+    if part.unloads.iter().any(|row| row.compilation.is_none()) {
+        run.unloads = part.unloads;
+    } else {
+        run.unloads.unite(part.unloads, |row| row.compilation);
+    }
     run.code_cache.unite(part.code_cache, |row| (row.at, row.free_bytes));
     run.gc.unite(part.gc);
-}
-
-/// Graal's statistics have no ids. The nth row of a method there is its nth compilation at tier 4 here.
-fn identify(rows: &mut [Compilation], run: &Run) {
-    if rows.iter().all(|row| row.id.is_some()) {
-        return;
-    }
-    let mut known: Vec<&Compilation> = run.compilations.iter().filter(|row| row.tier == Some(4)).collect();
-    known.retain(|row| row.start.or(row.installed()).is_some() && row.outcome != crate::Outcome::Stale);
-    known.sort_by_key(|row| row.at());
-    let mut ids = HashMap::<(MethodId, CompileKind), VecDeque<CompileId>>::new();
-    known.iter().for_each(|row| ids.entry((row.method, row.kind)).or_default().extend(row.id));
-    for row in rows.iter_mut().filter(|row| row.id.is_none()) {
-        row.id = ids.get_mut(&(row.method, row.kind)).and_then(VecDeque::pop_front);
-        // Its statistics cannot tell a failure from a success.
-        row.outcome = row.id.and_then(|id| run.compilation(id)).map_or(row.outcome, |known| known.outcome);
-    }
 }

@@ -30,6 +30,14 @@ pub struct Names {
     hasher: DefaultHashBuilder,
     methods: Vec<Method>,
     method_ids: HashMap<Method, MethodId>,
+    limit: Option<Limit>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Limit {
+    methods: usize,
+    other_method: MethodId,
+    other_text: Symbol,
 }
 
 #[derive(Debug, Default)]
@@ -51,11 +59,31 @@ fn next_id(taken: usize) -> NonZeroU32 {
 }
 
 impl Names {
+    /// For watching without end. Past `methods` methods, or 200 bytes of text for each, every new method gets the id
+    /// [`Names::other_method`]. Other strings have a little more room.
+    pub fn limited(methods: usize) -> Names {
+        let mut names = Names::default();
+        let other_method = names.intern_method(MethodName { class: "(other)", name: "(methods)", descriptor: None });
+        names.limit = Some(Limit { methods, other_method, other_text: names.intern("(other)") });
+        names
+    }
+
+    pub fn other_method(&self) -> Option<MethodId> {
+        self.limit.map(|limit| limit.other_method)
+    }
+
+    fn find(&self, text: &str) -> Option<Symbol> {
+        self.symbols.find(self.hasher.hash_one(text), |&symbol| self.strings.get(symbol) == text).copied()
+    }
+
     pub fn intern(&mut self, text: &str) -> Symbol {
-        let Names { strings, symbols, hasher, .. } = self;
+        let Names { strings, symbols, hasher, limit, .. } = self;
         let hash = hasher.hash_one(text);
         if let Some(&known) = symbols.find(hash, |&symbol| strings.get(symbol) == text) {
             return known;
+        }
+        if let Some(limit) = limit.filter(|limit| strings.text.len() > limit.methods * 240) {
+            return limit.other_text;
         }
         let symbol = Symbol(next_id(strings.ends.len()));
         strings.text.push_str(text);
@@ -65,6 +93,20 @@ impl Names {
     }
 
     pub fn intern_method(&mut self, method: MethodName<'_>) -> MethodId {
+        if let Some(limit) = self
+            .limit
+            .filter(|limit| self.methods.len() > limit.methods || self.strings.text.len() > limit.methods * 200)
+        {
+            let known = || {
+                let descriptor = method.descriptor.map_or(Some(None), |text| self.find(text).map(Some))?;
+                self.method_ids.get(&Method {
+                    class: self.find(method.class)?,
+                    name: self.find(method.name)?,
+                    descriptor,
+                })
+            };
+            return known().copied().unwrap_or(limit.other_method);
+        }
         let method = Method {
             class: self.intern(method.class),
             name: self.intern(method.name),

@@ -1,6 +1,6 @@
 //! Judges whether two sources tell of the same JVM.
 
-use crate::{Compiler, Names, Nanos, Pause, Run, SourceKind};
+use crate::{Compiler, Names, Nanos, Pause, Run, SourceKind, Topic};
 
 /// Two sources date a JVM's start this far apart at most.
 const START_TOLERANCE: Nanos = Nanos::from_millis(1000);
@@ -35,13 +35,15 @@ pub fn evidence(run: &Run, part: &Run, names: &Names) -> Option<Evidence> {
         || compilations_differ(run, part, names)
         || compilations_differ(part, run, names);
     let same_kind = part.sources.iter().any(|source| run.has_source(source.kind));
-    let by_jfr = run.has_source(SourceKind::Jfr) || part.has_source(SourceKind::Jfr);
-    match if by_jfr { None } else { pauses_agree(run, part) } {
+    // Only two GC logs give one pause the very same length.
+    let timed_apart =
+        [SourceKind::Jfr, SourceKind::Journal].into_iter().any(|kind| run.has_source(kind) || part.has_source(kind));
+    match if timed_apart { None } else { pauses_agree(run, part) } {
         _ if contradict => None,
         Some(agree) => agree.then_some(Evidence::Certain),
         None if ours.pid.is_some() && theirs.pid.is_some() => Some(Evidence::Certain),
         None if part.found_unasked || same_kind && !complement(run, part) => None,
-        None if by_jfr && on_one_clock && (has_strange_pause(run, part) || has_strange_pause(part, run)) => None,
+        None if timed_apart && on_one_clock && (has_strange_pause(run, part) || has_strange_pause(part, run)) => None,
         None => Some(match apart.filter(|_| on_one_clock) {
             Some(apart) => Evidence::SameStart(std::cmp::Reverse(apart.abs())),
             None => Evidence::NoneAgainst,
@@ -88,16 +90,26 @@ fn compilations_differ(run: &Run, part: &Run, names: &Names) -> bool {
     let of_threads = part.sources.iter().all(|source| source.kind == SourceKind::CompilerThreadLog);
     let slack = if of_threads { Nanos::ZERO } else { CLOCK_SLACK };
     let on_one_clock = !run.clock_starts_late && !part.clock_starts_late;
+    // Threads that print at once can put one's id before another's method.
+    let by_text = run.knows(Topic::Starts) || part.knows(Topic::Starts);
+    let torn = if by_text { run.compilations.len().min(part.compilations.len()) / 50 } else { 0 };
     let by_graal = part.has_source(SourceKind::GraalStatistics);
     by_graal && run.compilations.iter().any(|row| row.compiler == Some(Compiler::C2))
-        || part.compilations.iter().any(|theirs| {
-            let Some(ours) = theirs.id.and_then(|id| run.compilation(id)) else { return false };
-            let start = theirs.start.filter(|_| on_one_clock);
-            let begun_before_queued = ours.queued.zip(start).is_some_and(|(queued, start)| start + slack < queued);
-            let begun_after_installed = ours.installed().zip(start).is_some_and(|(done, start)| done + slack < start);
-            let same = ours.method == theirs.method || names.method(ours.method).resembles(names.method(theirs.method));
-            !same || begun_before_queued || begun_after_installed
-        })
+        || part
+            .compilations
+            .iter()
+            .filter(|theirs| {
+                let Some(ours) = theirs.id.and_then(|id| run.compilation(id)) else { return false };
+                let start = theirs.start.filter(|_| on_one_clock);
+                let begun_before_queued = ours.queued.zip(start).is_some_and(|(queued, start)| start + slack < queued);
+                let begun_after_installed =
+                    ours.installed().zip(start).is_some_and(|(done, start)| done + slack < start);
+                let same =
+                    ours.method == theirs.method || names.method(ours.method).resembles(names.method(theirs.method));
+                !same || begun_before_queued || begun_after_installed
+            })
+            .count()
+            > torn
 }
 
 /// Whether one of the first pauses of `part` lies well within the time that `run` covers, and `run` has none near it.

@@ -5,8 +5,8 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::{
     CodeCacheLevel, Compilation, CompileId, CpuSample, DependencyFailure, GcTables, Invalidation, InvalidationCause,
-    JitTotals, Jvm, MethodId, Names, Nanos, Outcome, QueueLevel, Source, SourceKind, Table, Topic, Trap, Unload,
-    Uptime, WallTime,
+    JitTotals, Jvm, MethodId, Names, Nanos, Outcome, QueueLevel, ResidentCode, Source, SourceKind, Table, Topic, Trap,
+    Unload, Uptime, WallTime,
 };
 
 /// Everything that a set of inputs holds.
@@ -33,6 +33,9 @@ pub struct Run {
     pub queue_levels: Table<QueueLevel>,
     pub jit_totals: Table<JitTotals>,
     pub cpu_samples: Table<CpuSample>,
+    pub sample_period: Option<Nanos>,
+    pub resident_code: Table<ResidentCode>,
+    pub lost_events: u64,
     pub gc: GcTables,
     /// No source has uptimes, so times count from the first line of a log, and `jvm.started` is that line's time.
     pub clock_starts_late: bool,
@@ -48,6 +51,10 @@ pub struct Run {
 impl Run {
     pub fn compilation(&self, id: CompileId) -> Option<&Compilation> {
         self.positions.get(&id).map(|&position| &self.compilations[position])
+    }
+
+    pub(crate) fn compilation_mut(&mut self, id: CompileId) -> Option<&mut Compilation> {
+        self.positions.get(&id).map(|&position| &mut self.compilations[position])
     }
 
     pub fn has_source(&self, kind: SourceKind) -> bool {
@@ -85,7 +92,11 @@ impl Run {
         let earlier = self.jvm.started.replace(zero).map_or(Nanos::ZERO, |started| started - zero);
         self.gc.shift(earlier);
         let shift = |at: &mut Option<Uptime>| *at = at.map(|at| at + earlier);
-        self.compilations.iter_mut().for_each(|row| shift(&mut row.start));
+        for row in self.compilations.iter_mut() {
+            shift(&mut row.start);
+            row.nmethod.iter_mut().for_each(|nmethod| shift(&mut nmethod.installed));
+        }
+        self.resident_code.iter_mut().for_each(|row| row.seen = row.seen + earlier);
         self.traps.iter_mut().for_each(|row| shift(&mut row.at));
         self.invalidations.iter_mut().for_each(|row| shift(&mut row.at));
         self.unloads.iter_mut().for_each(|row| shift(&mut row.at));
@@ -112,8 +123,8 @@ impl Run {
         self.cpu_samples.sort_by_key(|row| row.at);
         self.gc.settle();
         self.complete_traps();
-        // Text has no line for a success. Where no compile log knows better, what began and did not fail is one.
-        if self.knows(Topic::Starts) && !self.knows(Topic::Queue) {
+        // Text has no line for a success. Where no other source knows better, what began and did not fail is one.
+        if self.knows(Topic::Starts) && !self.knows(Topic::Ends) {
             let begun = self.compilations.iter_mut().filter(|row| row.outcome == Outcome::Unfinished);
             begun.for_each(|row| row.outcome = Outcome::Compiled);
         }

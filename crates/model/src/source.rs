@@ -30,6 +30,8 @@ pub enum SourceKind {
     Jfr,
     /// Lines of `-Xlog`, of `-XX:+PrintCompilation`, or of the GC flags of JDK 8.
     TextLog,
+    /// What jitlens measured itself: probes, counters and CPU samples.
+    Journal,
     /// Graal's `compilations_*.csv`.
     GraalStatistics,
 }

@@ -9,4 +9,4 @@ pub mod graal_csv;
 mod json;
 pub mod text;
 
-pub use json::json;
+pub use json::{json, json_line};

@@ -28,7 +28,7 @@ impl<V> Default for Spellings<V> {
 
 impl<V: Copy> Spellings<V> {
     /// A program that keeps generating classes would otherwise fill every thread's memory with names seen once.
-    const MOST_BYTES: usize = 8 << 20;
+    const MOST_BYTES: usize = 2 << 20;
 
     #[inline]
     pub fn get(&mut self, spelling: &[u8], decode: impl FnOnce() -> Option<V>) -> Option<V> {

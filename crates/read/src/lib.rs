@@ -10,14 +10,17 @@
 
 mod blocks;
 mod compile_log;
+mod counters;
 mod damage;
 mod error;
+mod follow;
 mod gc_log;
 mod graal_csv;
 mod input;
 mod interner;
 mod jfr;
 mod jit_text;
+pub mod journal;
 mod manifest;
 mod number;
 mod options;
@@ -26,7 +29,11 @@ mod scan;
 mod text_log;
 
 pub use compile_log::thread_file_pid;
+pub use counters::{Counters, PauseCounter};
 pub use error::{Cause, Error};
+pub use follow::{CompileLogFollower, Follower, TextFollower};
+pub use interner::lock;
+pub use jfr::JfrFollower;
 pub use manifest::{Manifest, ManifestFile};
 pub use options::{Options, Progress};
 pub use reader::{read, read_bytes};

@@ -14,7 +14,7 @@ use crate::input::{self, Input, Stream, Visitor};
 use crate::interner::lock;
 use crate::jfr::{self, Recordings};
 use crate::text_log::TextLogs;
-use crate::{Cause, Error, Manifest, Options, graal_csv, scan};
+use crate::{Cause, Error, Manifest, Options, graal_csv, journal, scan};
 
 /// A compile log must show itself within this many bytes.
 const HEAD_BYTES: usize = 1 << 20;
@@ -32,7 +32,7 @@ pub fn read(paths: &[PathBuf], options: &Options) -> Result<Recording, Error> {
         options.progress.total.fetch_add(inputs.iter().filter_map(|input| input.bytes).sum(), Ordering::Relaxed);
         listed.push((path, inputs));
     }
-    record(options, |reader| {
+    let recording = record(options, |reader| {
         for (path, inputs) in listed {
             let (mut any, problems_before) = (false, reader.problems.len());
             for input in &inputs {
@@ -48,7 +48,11 @@ pub fn read(paths: &[PathBuf], options: &Options) -> Result<Recording, Error> {
         }
         reader.recover_thread_files();
         Ok(())
-    })
+    })?;
+    match paths.first().filter(|_| recording.runs.is_empty()) {
+        Some(path) => Err(Error { input: path.display().to_string(), cause: Cause::NothingInside }),
+        None => Ok(recording),
+    }
 }
 
 /// Reads one input that is already in memory. It opens no file, not even those that a killed JVM's log names.
@@ -66,6 +70,7 @@ fn record(options: &Options, read: impl FnOnce(&mut Reader<'_>) -> Result<(), Er
         builder: RunBuilder::default(),
         text_logs: TextLogs::new(&names),
         recordings: Recordings::new(&names),
+        journals: Vec::new(),
         opened: HashSet::new(),
         folder: None,
         unfinished: Vec::new(),
@@ -84,6 +89,7 @@ struct Reader<'r> {
     builder: RunBuilder,
     text_logs: TextLogs<'r>,
     recordings: Recordings<'r>,
+    journals: Vec<Run>,
     opened: HashSet<PathBuf>,
     /// The folder of the file being read.
     folder: Option<PathBuf>,
@@ -138,7 +144,7 @@ impl Reader<'_> {
     fn finish(self) -> Vec<Run> {
         let mut parts = self.builder.into_runs();
         parts.extend(self.text_logs.into_runs(|name| self.pids.get(Path::new(name)).copied()));
-        parts.extend(self.recordings.into_runs(self.options));
+        parts.extend(self.recordings.into_runs(self.options).into_iter().chain(self.journals));
         for (name, error) in &self.broken_off {
             let is_within = |source: &str| Path::new(source).starts_with(name);
             if let Some(run) = parts.iter_mut().rfind(|run| run.sources.iter().any(|source| is_within(&source.name))) {
@@ -168,6 +174,10 @@ impl Visitor for Reader<'_> {
         let head = text.head(FIRST_BYTES);
         if Manifest::is_manifest(head) {
             return self.manifest(name, text);
+        } else if journal::is_journal(head) {
+            let head = head.to_vec();
+            self.journals.extend(journal::read(name, &mut text, &head, self.names, self.options)?);
+            return Ok(());
         } else if graal_csv::is_statistics(head) {
             return graal_csv::read(name, text, self.names, &mut self.builder);
         } else if graal_csv::is_timeline(head) {

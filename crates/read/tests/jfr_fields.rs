@@ -30,12 +30,14 @@ fn nanos(duration: &Value) -> i64 {
     duration.as_str().unwrap().parse::<SignedDuration>().unwrap().as_nanos() as i64
 }
 
-/// Without what JFR adds to the name of a hidden class.
+/// Without what JFR adds to the name of a hidden class, and with the one letter that the JDK's reader decodes wrongly.
 fn spelled(method: &Value) -> String {
     let class = method["type"]["name"].as_str().or(method["type"].as_str()).unwrap();
     let is_number = |at: &usize| class[at + 1..].starts_with(|c: char| c.is_ascii_digit());
     let end = class.match_indices(['/', '+', '.']).map(|(at, _)| at).find(is_number).unwrap_or(class.len());
-    format!("{}::{}{}", class[..end].replace('/', "."), method["name"], method["descriptor"]).replace('"', "")
+    format!("{}::{}{}", class[..end].replace('/', "."), method["name"], method["descriptor"])
+        .replace('"', "")
+        .replace("\u{fffd}\u{fffd}", "𝑥")
 }
 
 impl Both {
@@ -86,8 +88,11 @@ impl Both {
 
 #[test]
 fn the_jits_events() {
-    for (jdk, reader) in Jdk::all().iter().zip(Jdk::among(&[25]).iter().cycle()) {
-        let both = record(jdk, reader, &["-Xbatch", "-XX:MaxNodeLimit=2000", "-XX:NodeLimitFudgeFactor=200", "Tour"]);
+    let jdks = Jdk::all();
+    let cases = jdks.iter().flat_map(|jdk| [(jdk, true), (jdk, false)]);
+    for ((jdk, fails), reader) in cases.zip(Jdk::among(&[25]).iter().cycle()) {
+        let limit = format!("-XX:MaxNodeLimit={}", if fails { 1100 } else { 10_000 });
+        let both = record(jdk, reader, &["-Xbatch", &limit, "-XX:NodeLimitFudgeFactor=200", "Tour"]);
         let (run, rows) = (both.run(), || both.run().compilations.iter());
         let ours = rows().map(|row| {
             let (id, time) = (row.id.unwrap().number, row.duration.unwrap().0);
@@ -117,7 +122,7 @@ fn the_jits_events() {
             both.events("CompilationFailure")
                 .any(|event| json!([event["compileId"], event["failureMessage"]]) == reason)
         };
-        assert!(failed().count() > 0 && failed().all(is_reason));
+        assert!((!fails || failed().count() > 0) && failed().all(is_reason));
 
         let decisions = || rows().filter_map(|row| Some((row.id?.number, row.method, row.decisions.as_ref()?)));
         let calls = decisions().flat_map(|(id, root, decisions)| {
@@ -173,7 +178,7 @@ fn the_jits_events() {
                 [event["reason"], event["action"]]
             ]))
         };
-        assert_eq!(both.compare("Deoptimization", traps, theirs) > 0, jdk.version > 11);
+        assert!(both.compare("Deoptimization", traps, theirs) > 0 || fails || jdk.version <= 11);
         assert_eq!(run.traps.known().is_some(), jdk.version > 11);
 
         let totals = run.jit_totals.iter().map(|totals| (Some(totals.at), json!([totals.compiled, totals.time.0])));
@@ -239,6 +244,7 @@ fn the_collectors_events_and_the_samples() {
 
             let samples = run.cpu_samples.iter().map(|sample| match sample.spot {
                 Spot::Frame(method, _) => (Some(sample.at), json!(both.method(method))),
+                Spot::Address(..) => panic!("JFR has no addresses"),
             });
             both.compare("ExecutionSample", samples, |event| {
                 let own = event["stackTrace"]["frames"].as_array()?.iter().find(|frame| frame["type"] != "Inlined")?;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use jitlens_model::{Cycle, CycleKind, GcFailure, HeapChange, Nanos, Pause, Pool, Uptime};
+use jitlens_model::{Cycle, GcFailure, HeapChange, Nanos, Pause, Pool, Uptime};
 use serde::Serialize;
 
 use super::Events;
@@ -108,12 +108,7 @@ fn of_cycle<'a>(scope: &Scope<'a>, cycle: &Cycle) -> Collection<'a> {
     Collection {
         gc_id: cycle.gc_id,
         start_ms: cycle.start,
-        kind: match cycle.kind {
-            CycleKind::Whole => "Concurrent Cycle",
-            CycleKind::Minor => "Minor Cycle",
-            CycleKind::Major => "Major Cycle",
-            CycleKind::Undo => "Undo Cycle",
-        },
+        kind: cycle.kind.name(),
         cause: scope.text(cycle.cause),
         pauses: knows_pauses.then_some(cycle.pauses),
         paused_ms: knows_pauses.then_some(cycle.paused),

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use jitlens_model::{Collector, CycleKind, Nanos, PauseKind, Pool};
+use jitlens_model::{Collector, Cycle, CycleKind, Nanos, Pause, PauseKind, Pool, PoolChange};
 use serde::Serialize;
 
 use super::Events;
 use crate::statistics::sum_known;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Manager {
     pub name: &'static str,
     /// Its time is no pause.
@@ -20,7 +20,7 @@ pub struct Manager {
     pub pools: Vec<PoolTotal>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct PoolTotal {
     pub pool: Pool,
     pub collections: usize,
@@ -28,7 +28,7 @@ pub struct PoolTotal {
     pub freed_bytes: i64,
 }
 
-fn of_pause(collector: Option<Collector>, kind: PauseKind) -> &'static str {
+pub(crate) fn of_pause(collector: Option<Collector>, kind: PauseKind) -> &'static str {
     use Collector::*;
     match (collector, kind) {
         (Some(Z), _) => "ZGC Pauses",
@@ -49,7 +49,7 @@ fn of_pause(collector: Option<Collector>, kind: PauseKind) -> &'static str {
     }
 }
 
-fn of_cycle(collector: Option<Collector>, kind: CycleKind) -> &'static str {
+pub(crate) fn of_cycle(collector: Option<Collector>, kind: CycleKind) -> &'static str {
     match (collector, kind) {
         (Some(Collector::Z), _) => "ZGC Cycles",
         (Some(Collector::GenerationalZ), CycleKind::Minor) => "ZGC Minor Cycles",
@@ -59,12 +59,45 @@ fn of_cycle(collector: Option<Collector>, kind: CycleKind) -> &'static str {
     }
 }
 
-pub(super) fn managers(events: &Events<'_>) -> Vec<Manager> {
-    let freed = |before: u64, after: u64| (before as i64).saturating_sub(after as i64);
-    let mut managers = BTreeMap::<_, Manager>::new();
-    let mut add = |name, concurrent, time, bytes: Option<i64>, pools: &mut dyn Iterator<Item = (Pool, i64)>| {
+/// Sums that do not grow with the number of collections.
+#[derive(Clone, Default)]
+pub(crate) struct Managers(BTreeMap<(bool, &'static str), Manager>);
+
+fn freed(before: u64, after: u64) -> i64 {
+    (before as i64).saturating_sub(after as i64)
+}
+
+fn by_pool(changes: &[PoolChange]) -> impl Iterator<Item = (Pool, i64)> {
+    changes.iter().map(|change| (change.pool, freed(change.before, change.after)))
+}
+
+impl Managers {
+    pub fn add_pause(&mut self, collector: Option<Collector>, pause: &Pause) {
+        let bytes = pause.heap.map(|heap| freed(heap.before, heap.after));
+        self.add((false, of_pause(collector, pause.kind)), Some(pause.duration), bytes, by_pool(&pause.pools));
+    }
+
+    pub fn add_cycle(&mut self, collector: Option<Collector>, cycle: &Cycle) {
+        let (old, by_generation) = (cycle.freed_old_bytes, collector == Some(Collector::GenerationalZ));
+        let young = cycle.freed_bytes.filter(|_| by_generation).map(|all| (Pool::Young, freed(all, old.unwrap_or(0))));
+        let pools = young.into_iter().chain(old.map(|old| (Pool::Old, freed(old, 0)))).chain(by_pool(&cycle.pools));
+        self.add(
+            (true, of_cycle(collector, cycle.kind)),
+            cycle.concurrent,
+            cycle.freed_bytes.map(|all| freed(all, 0)),
+            pools,
+        );
+    }
+
+    fn add(
+        &mut self,
+        key: (bool, &'static str),
+        time: Option<Nanos>,
+        bytes: Option<i64>,
+        pools: impl Iterator<Item = (Pool, i64)>,
+    ) {
         let manager =
-            managers.entry((concurrent, name)).or_insert_with(|| Manager { name, concurrent, ..Manager::default() });
+            self.0.entry(key).or_insert_with(|| Manager { name: key.1, concurrent: key.0, ..Manager::default() });
         manager.collections += 1;
         manager.time_ms = sum_known([manager.time_ms, time]);
         manager.freed_bytes = [manager.freed_bytes, bytes].into_iter().flatten().reduce(i64::saturating_add);
@@ -76,23 +109,16 @@ pub(super) fn managers(events: &Events<'_>) -> Vec<Manager> {
             let total = &mut manager.pools[position];
             (total.collections, total.freed_bytes) = (total.collections + 1, total.freed_bytes.saturating_add(bytes));
         }
-    };
-    for pause in &events.pauses {
-        let mut pools = pause.pools.iter().map(|change| (change.pool, freed(change.before, change.after)));
-        let bytes = pause.heap.map(|heap| freed(heap.before, heap.after));
-        add(of_pause(events.collector(), pause.kind), false, Some(pause.duration), bytes, &mut pools);
     }
-    for cycle in &events.cycles {
-        let (old, by_generation) = (cycle.freed_old_bytes, events.collector() == Some(Collector::GenerationalZ));
-        let young = cycle.freed_bytes.filter(|_| by_generation).map(|all| (Pool::Young, freed(all, old.unwrap_or(0))));
-        let mut pools = young.into_iter().chain(old.map(|old| (Pool::Old, freed(old, 0))));
-        add(
-            of_cycle(events.collector(), cycle.kind),
-            true,
-            cycle.concurrent,
-            cycle.freed_bytes.map(|all| freed(all, 0)),
-            &mut pools,
-        );
+
+    pub fn rows(&self) -> Vec<Manager> {
+        self.0.values().cloned().collect()
     }
-    managers.into_values().collect()
+}
+
+pub(super) fn managers(events: &Events<'_>) -> Vec<Manager> {
+    let mut managers = Managers::default();
+    events.pauses.iter().for_each(|pause| managers.add_pause(events.collector(), pause));
+    events.cycles.iter().for_each(|cycle| managers.add_cycle(events.collector(), cycle));
+    managers.rows()
 }

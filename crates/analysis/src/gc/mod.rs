@@ -2,7 +2,7 @@
 
 mod concurrent;
 mod list;
-mod managers;
+pub(crate) mod managers;
 mod memory;
 mod pauses;
 mod stops;

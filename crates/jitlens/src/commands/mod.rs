@@ -1,16 +1,36 @@
 //! A file for each command: its options, and which view it prints.
 
 mod compiles;
+#[cfg(target_os = "linux")]
+mod doctor;
 mod export;
 mod gc;
 mod methods;
+#[cfg(target_os = "linux")]
+mod ps;
 mod run;
 mod summary;
+#[cfg(target_os = "linux")]
+mod top;
+#[cfg(target_os = "linux")]
+mod trace;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Run a command, record every JVM that it starts, and print the summary
     Run(run::Run),
+    /// Show compilations and collections as they happen, in a running JVM or a command
+    #[cfg(target_os = "linux")]
+    Trace(trace::Trace),
+    /// The JVMs on this host, and how each can be traced
+    #[cfg(target_os = "linux")]
+    Ps(ps::Ps),
+    /// A live screen of one JVM
+    #[cfg(target_os = "linux")]
+    Top(top::Top),
+    /// What works on this host, and how to get the rest
+    #[cfg(target_os = "linux")]
+    Doctor(doctor::Doctor),
     /// One screen: what the JIT and the collector did, and what it cost
     Summary(summary::Summary),
     /// Each compilation; on request with its inlining tree, traps and phases
@@ -27,6 +47,14 @@ impl Command {
     pub fn execute(self) -> anyhow::Result<()> {
         match self {
             Command::Run(command) => command.execute(),
+            #[cfg(target_os = "linux")]
+            Command::Trace(command) => command.execute(),
+            #[cfg(target_os = "linux")]
+            Command::Ps(command) => command.execute(),
+            #[cfg(target_os = "linux")]
+            Command::Top(command) => command.execute(),
+            #[cfg(target_os = "linux")]
+            Command::Doctor(command) => command.execute(),
             Command::Summary(command) => command.execute(),
             Command::Compiles(command) => command.execute(),
             Command::Methods(command) => command.execute(),

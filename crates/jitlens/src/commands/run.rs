@@ -1,13 +1,17 @@
 use std::ffi::OsString;
 use std::fs::File;
+use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jitlens_analysis::{Selection, summary};
 use jitlens_live::Folder;
 
 use crate::inputs;
 use crate::printer::{Format, Printer, say};
+
+pub const NO_JVM: &str = "no JVM was recorded: the command started none, or one that rejected its options, or started it \
+    without this environment (sudo, ssh, a container, a daemon that was already running).";
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -30,32 +34,32 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<()> {
-        // Opened now, to fail before the command starts, and emptied only when there is a report to replace its text.
-        let open = |path: &PathBuf| {
-            File::options().append(true).create(true).open(path).with_context(|| path.display().to_string())
-        };
-        let file = self.report.as_ref().map(open).transpose()?;
+        let file = Printer::open_report(self.report.as_deref())?;
         let folder = Folder::create(self.output.as_deref())?;
         if self.output.is_none() {
             say(&format!("recording into {}", folder.path().display()));
         }
-        let ended = jitlens_live::record(&self.command, &folder, self.children)?;
+        let path = folder.path().to_owned();
+        let ended = jitlens_live::record(&self.command, folder, self.children)?;
         // From here on, the exit status is the program's, whatever happens.
         ended.notes.iter().for_each(|note| say(note));
         if !ended.recorded {
-            say("no JVM was recorded: the command started none, or one that rejected its options, or started it \
-                 without this environment (sudo, ssh, a container, a daemon that was already running).");
-        } else if let Err(error) = report(file, self.format, &folder) {
+            say(NO_JVM);
+        } else if let Err(error) = report(file, self.format, path) {
             say(&format!("no summary: {error:#}"));
         }
         jitlens_live::exit_like(ended.status)
     }
 }
 
-fn report(file: Option<File>, format: Format, folder: &Folder) -> Result<()> {
-    let paths = [folder.path().to_owned()];
+fn report(file: Option<File>, format: Format, folder: PathBuf) -> Result<()> {
+    let paths = [folder];
     let scopes = Selection::default().scopes(inputs::read(&paths, super::summary::options())?)?;
     let runs: Vec<_> = scopes.iter().map(summary::summary).collect();
+    if file.is_none() {
+        // The program may have left its last line open.
+        writeln!(std::io::stderr())?;
+    }
     let printer = Printer::report(file, format)?;
     Ok(super::summary::print(printer, &runs, &paths)?)
 }

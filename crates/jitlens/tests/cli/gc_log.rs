@@ -64,7 +64,7 @@ fn under_memory_pressure_the_counts_hold_and_the_trouble_is_named() {
         for (collector, flags) in jdk.collectors() {
             // ZGC of JDK 11 needs 32 MB for its first page of middle size.
             let (heap, live) =
-                if (collector, jdk.version) == ("ZGC", 11) { ("-Xmx80m", "20") } else { ("-Xmx48m", "44") };
+                if (collector, jdk.version) == ("ZGC", 11) { ("-Xmx128m", "44") } else { ("-Xmx48m", "44") };
             let gc = litter(&jdk, collector, &flags, heap, live)["gc"].clone();
             let trouble = match collector {
                 "G1" => number(&gc["failures"]["evacuation"]),

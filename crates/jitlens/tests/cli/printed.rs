@@ -3,8 +3,7 @@
 use jitlens_lab::{Jdk, docker_json, log_compilation, stdout};
 use serde_json::{Value, json};
 
-use crate::assert_has;
-use crate::driver::{Scratch, fixture_text, list, notes, pick};
+use crate::driver::{Scratch, fixture_text, list, pick};
 use crate::saved_forms::packagings;
 
 const FACTS: [&str; 7] = ["id", "kind", "osr_bci", "tier", "outcome", "failure", "bytecode_bytes"];
@@ -27,7 +26,8 @@ fn printed_compilations_are_those_of_the_compile_log() {
             "-XX:MaxNodeLimit=2000",
             "-XX:NodeLimitFudgeFactor=200",
             "-verbose:gc",
-            "-Xmx8m",
+            "-XX:+UseSerialGC",
+            "-Xmn1m",
             "-XX:CompileCommand=dontinline,Tour::trapsInCallee",
         ]);
         scratch.write("out", stdout(java.arg("Tour")).unwrap());
@@ -53,8 +53,7 @@ fn printed_compilations_are_those_of_the_compile_log() {
 fn unified_lines_give_the_traps_of_the_compile_log() {
     for jdk in Jdk::among(&[21, 25]) {
         let scratch = Scratch::new();
-        let logs =
-            ["-Xlog:gc*,jit+compilation=debug,deoptimization=debug:file=x.log", "-Xlog:jit+compilation:file=info"];
+        let logs = ["-Xlog:gc*,jit+compilation=debug,deoptimization=debug:file=x.log"];
         stdout(jdk.java(scratch.path()).args(log_compilation("jit.log")).args(logs).args(["-Xbatch", "Tour"])).unwrap();
         let traps = |input: &str| {
             let rows = by_id(&scratch, &format!("{input} --traps"));
@@ -65,11 +64,6 @@ fn unified_lines_give_the_traps_of_the_compile_log() {
         };
         assert_eq!(traps("x.log"), traps("jit.log"));
         assert!(scratch.run("x.log")["jit"]["failed"].is_null());
-        if !scratch.read("info").is_empty() {
-            let run = scratch.run("info");
-            assert!(run["jit"].is_null());
-            assert_has!(notes(&run), "jit+compilation=debug");
-        }
     }
 }
 

@@ -30,6 +30,11 @@ fn by_run<'v, V, R: Serialize + Default + 'v>(
     sheet::write(out, (RunKey::default(), R::default()), keyed)
 }
 
+/// For rows that are of no run.
+pub fn rows<R: Serialize + Default>(out: impl Write, rows: &[R]) -> io::Result<()> {
+    sheet::write(out, R::default(), rows)
+}
+
 pub fn compiles(out: impl Write, runs: &[Answer<'_, Compiles<'_>>]) -> io::Result<()> {
     by_run(out, runs, |view| view.compilations.iter().flatten().map(|compile| &compile.row).collect())
 }

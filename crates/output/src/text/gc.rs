@@ -118,14 +118,15 @@ fn collection(page: &mut Page<'_>, row: &Collection<'_>) {
         page.put(FAINT, format_args!(" ({cause})"));
     }
     if let Some(failure) = row.failure {
-        page.spaces(2).put(
-            BAD,
-            match failure {
-                GcFailure::Evacuation => "evacuation failure",
-                GcFailure::Promotion => "promotion failure",
-                GcFailure::ConcurrentMode => "concurrent mode failure",
-            },
-        );
+        page.spaces(2).put(BAD, self::failure(failure));
     }
     page.end();
+}
+
+pub(super) fn failure(failure: GcFailure) -> &'static str {
+    match failure {
+        GcFailure::Evacuation => "evacuation failure",
+        GcFailure::Promotion => "promotion failure",
+        GcFailure::ConcurrentMode => "concurrent mode failure",
+    }
 }

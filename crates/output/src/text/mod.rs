@@ -5,13 +5,15 @@ mod compiles;
 mod gc;
 mod gc_summary;
 mod heading;
+pub mod host;
 mod jit_summary;
+pub mod live;
 mod methods;
 mod page;
 mod summary;
 mod table;
 mod totals;
-mod units;
+pub mod units;
 
 pub use compiles::compiles;
 pub use gc::{collections, gc};

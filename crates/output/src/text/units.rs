@@ -1,7 +1,7 @@
 //! Figures in human units. Each takes a value that may be unknown, and shows that as `?`.
 
 use jitlens_analysis::Counted;
-use jitlens_model::{MethodName, Nanos, Uptime};
+use jitlens_model::{MethodName, Nanos, Uptime, WallTime};
 
 use super::page::Maybe;
 
@@ -61,6 +61,13 @@ pub fn measured(value: impl Into<Option<Nanos>>, step: Option<Nanos>) -> String 
 /// In seconds, as logs have it and as `--since` takes it.
 pub fn uptime(value: impl Into<Option<Uptime>>) -> String {
     shown(value, |at: Uptime| format!("{:.3} s", at.0.seconds()))
+}
+
+/// The time of day in this machine's time zone.
+pub fn clock(value: Option<WallTime>) -> String {
+    let local =
+        value.and_then(jitlens_analysis::timestamp).map(|at| jiff::tz::TimeZone::system().to_datetime(at).time());
+    shown(local, |time: jiff::civil::Time| format!("{time:.3}"))
 }
 
 /// In powers of 1024, as the JVM counts.

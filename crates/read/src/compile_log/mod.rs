@@ -27,7 +27,9 @@ use std::sync::Mutex;
 use jitlens_model::{Names, Sink};
 use memchr::memmem;
 
+pub use block::Parser;
 pub use coverage::judge_coverage;
+pub use sequence::Sequence;
 pub use spelling::unescape;
 pub use thread_files::{Unfinished, thread_file_pid};
 

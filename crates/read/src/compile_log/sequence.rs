@@ -14,9 +14,9 @@ use crate::damage::Damage;
 /// An invalidation follows its cause at once, unless the thread loses its processor in between.
 const CAUSE_TO_EFFECT: Nanos = Nanos::from_millis(100);
 
-pub struct Sequence<'s> {
+pub struct Sequence<'s, S> {
     name: &'s str,
-    sink: &'s mut (dyn Sink + Send),
+    pub sink: S,
     lines: u64,
     log: Log,
     unfinished: Vec<Unfinished>,
@@ -41,8 +41,8 @@ struct Log {
     damage: Damage,
 }
 
-impl<'s> Sequence<'s> {
-    pub fn new(name: &'s str, sink: &'s mut (dyn Sink + Send)) -> Sequence<'s> {
+impl<'s, S: Sink> Sequence<'s, S> {
+    pub fn new(name: &'s str, sink: S) -> Sequence<'s, S> {
         Sequence { name, sink, lines: 0, log: Log::default(), unfinished: Vec::new() }
     }
 
@@ -77,6 +77,10 @@ impl<'s> Sequence<'s> {
             }
             Record::Nmethod(row) => (row.installed(), Event::Compilation(row)),
             Record::Trap { thread, trap } => {
+                // Threads come and go, and only a trap of the last moment can be a cause.
+                if log.last_trap.len() > 4096 {
+                    log.last_trap.clear();
+                }
                 log.last_trap.extend(thread.map(|thread| (thread, (trap.compilation, trap.at))));
                 (trap.at, Event::Trap(trap))
             }
@@ -123,7 +127,7 @@ impl<'s> Sequence<'s> {
         let is_main = log.header.is_some() || log.has_tty || log.done;
         let mut accept = |event| self.sink.accept(event);
         accept(Event::Jvm(Box::new(Jvm { pid: log.pid, ..Jvm::default() })));
-        [Topic::Compilations, Topic::Queue, Topic::NativeWrappers]
+        [Topic::Compilations, Topic::Queue, Topic::Ends, Topic::NativeWrappers]
             .map(Event::Records)
             .into_iter()
             .for_each(&mut accept);

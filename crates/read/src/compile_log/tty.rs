@@ -54,7 +54,12 @@ pub fn compilation(attributes: Attributes<'_>, speller: &mut Speller<'_>) -> Opt
         backedges,
         bytecode_bytes: bytes,
         native_bytes: size,
-        nmethod: address.map(|address| Nmethod { address, installed: Some(stamp), instruction_bytes }),
+        nmethod: address.zip(size).map(|(address, bytes)| Nmethod {
+            address,
+            bytes,
+            installed: Some(stamp),
+            instruction_bytes,
+        }),
         ..Compilation::new(Some(id), method?, kind, Outcome::Queued)
     };
     Some((Box::new(row), stamp))
@@ -107,7 +112,7 @@ pub fn not_entrant(attributes: Attributes<'_>, speller: &mut Speller<'_>) -> Opt
 }
 
 pub fn unloaded(attributes: Attributes<'_>) -> Option<Record> {
-    Some(Record::Unload(Unload { at: Some(attributes.stamp()?), compilation: compile_id(attributes)? }))
+    Some(Record::Unload(Unload { at: Some(attributes.stamp()?), compilation: Some(compile_id(attributes)?) }))
 }
 
 pub fn dependency_failed(attributes: Attributes<'_>, speller: &mut Speller<'_>) -> Option<Record> {

@@ -17,7 +17,7 @@ use crate::text_log::{Fact, What};
 pub struct Assembler<'n, S> {
     names: &'n Mutex<Names>,
     pub sink: S,
-    jvm: Jvm,
+    pub jvm: Jvm,
     /// The stretch that is being read.
     covered: Option<(Uptime, Uptime)>,
     pauses: Pauses,
@@ -234,6 +234,14 @@ impl<'n, S: Sink> Assembler<'n, S> {
     fn flush_brackets(&mut self) {
         if let Some((label, pause)) = (!self.brackets.is_open()).then(|| self.brackets.flush(self.names)).flatten() {
             self.pause(&label, pause);
+        }
+    }
+
+    /// The log has nothing more for now. JDK 8 has no line that says that a pause's details are over.
+    pub fn idle(&mut self) {
+        if self.brackets.has_pause() {
+            self.flush_brackets();
+            self.release_pauses();
         }
     }
 

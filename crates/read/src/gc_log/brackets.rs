@@ -91,6 +91,10 @@ impl Brackets {
         }
     }
 
+    pub fn has_pause(&self) -> bool {
+        self.pause.is_some()
+    }
+
     pub fn is_open(&self) -> bool {
         !self.open.is_empty()
     }

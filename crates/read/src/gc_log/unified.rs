@@ -55,14 +55,11 @@ impl Parser<'_> {
                 let [user, system] = [&b"User="[..], b"Sys="].map(|key| sizes::value_after(text, key, SECOND));
                 user.zip(system).map(|(user, system)| push(Detail::Cpu { gc_id, time: CpuTime { user, system } }))
             }
-            b"To-space exhausted" => Some(Detail::Failure(GcFailure::Evacuation)).map(push),
-            b"Promotion failed" => Some(Detail::Failure(GcFailure::Promotion)).map(push),
-            b"Concurrent mode failure" => Some(Detail::Failure(GcFailure::ConcurrentMode)).map(push),
-            _ if starts(b"Degenerated GC upgrading to Full") => Some(Detail::Upgraded).map(push),
             _ if starts(b"Allocation Stall (") || starts(b"Relocation Stall (") => {
                 return self.stall(decorators, text, records);
             }
             _ => pool_or_table(gc_id, old, text.trim_ascii_start(), &mut push)
+                .or_else(|| trouble(text).map(&mut push))
                 .or_else(|| self.phase(decorators, gc_id, text, &mut push).filter(|_| !starts(b" "))),
         };
         // One such line in a block is enough to show what kind of file this is.
@@ -129,6 +126,15 @@ impl Parser<'_> {
         push(Detail::Phase { gc_id, name: self.labels.text(name).filter(|_| !has_figures)?, duration });
         Some(())
     }
+}
+
+fn trouble(text: &[u8]) -> Option<Detail> {
+    Some(match text {
+        b"To-space exhausted" => Detail::Failure(GcFailure::Evacuation),
+        b"Promotion failed" => Detail::Failure(GcFailure::Promotion),
+        b"Concurrent mode failure" => Detail::Failure(GcFailure::ConcurrentMode),
+        _ => return text.starts_with(b"Degenerated GC upgrading to Full").then_some(Detail::Upgraded),
+    })
 }
 
 /// Below `info` there are only parts of phases. G1 up to 16 puts two stamps in brackets after `Concurrent Mark`, which

@@ -10,6 +10,7 @@ mod compilations;
 mod contents;
 mod cursor;
 mod events;
+mod follow;
 mod header;
 mod jvms;
 mod layout;
@@ -29,6 +30,8 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 
 use jitlens_model::{Names, Run};
+
+pub use follow::JfrFollower;
 
 use self::contents::Contents;
 use self::header::{HEADER_BYTES, Header, MAGIC};

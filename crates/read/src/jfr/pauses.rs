@@ -35,8 +35,13 @@ struct Assembly<'n, 's, S> {
 }
 
 /// Gives the pauses in time order, and the rest to the sink.
-pub fn assemble(mut parts: Vec<(u32, GcPart)>, names: &Mutex<Names>, sink: &mut impl Sink) -> Vec<Pause> {
-    let has_pause_events = parts.iter().any(|(_, part)| matches!(part, GcPart::Pause(_)));
+pub fn assemble(
+    mut parts: Vec<(u32, GcPart)>,
+    pauses_on: bool,
+    names: &Mutex<Names>,
+    sink: &mut impl Sink,
+) -> Vec<Pause> {
+    let has_pause_events = pauses_on || parts.iter().any(|(_, part)| matches!(part, GcPart::Pause(_)));
     let mut assembly = Assembly { names, labels: Labels::new(names), sink, pauses: Vec::new(), has_pause_events };
     parts.sort_by_key(|&(id, _)| id);
     parts.chunk_by(|a, b| a.0 == b.0).for_each(|parts| assembly.collection(parts[0].0, &Parts(parts)));

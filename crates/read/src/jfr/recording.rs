@@ -89,7 +89,8 @@ impl<'n, S: Sink> Assembler<'n, S> {
 
     /// Hands on the collections and safepoints so far.
     pub fn flush(&mut self) {
-        let pauses = pauses::assemble(std::mem::take(&mut self.gc), self.names, &mut self.sink);
+        let pauses_on = self.level("GCPhasePause").is_some_and(|level| level.is_whole());
+        let pauses = pauses::assemble(std::mem::take(&mut self.gc), pauses_on, self.names, &mut self.sink);
         let stops = safepoints::assemble(std::mem::take(&mut self.safepoints), &pauses, &lock(self.names));
         pauses.into_iter().for_each(|pause| self.sink.accept(Event::Pause(pause)));
         // Without its operation, an event is only the start of a safepoint.

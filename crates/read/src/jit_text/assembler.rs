@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use jitlens_model::{
-    Compilation, CompileId, CompileKind, Event, Invalidation, InvalidationCause, Sink, Topic, Trap, Unload, Uptime,
+    CompileId, CompileKind, Event, Invalidation, InvalidationCause, Sink, Topic, Trap, Unload, Uptime,
 };
 
 use super::line::{Line, News};
@@ -12,9 +12,6 @@ use super::trees::Trees;
 pub struct Assembler {
     /// Whether there were compilations by `-XX:+PrintCompilation`, and by `-Xlog`.
     seen: [bool; 2],
-    /// At `info` level `-Xlog` has only wrappers and invalidations, which must not pass for all that was compiled.
-    early_wrappers: Vec<Compilation>,
-    has_info_lines: bool,
     /// Where both ways of logging share a file, each says these.
     ended: HashSet<(CompileId, bool)>,
     last_trap: Option<CompileId>,
@@ -34,17 +31,13 @@ impl Assembler {
         let Some(compilation) = row.id else { return };
         row.start = at.filter(|_| news == News::Began);
         let is_wrapper = row.kind == CompileKind::NativeWrapper;
-        if self.seen == [false; 2] && (is_wrapper || by_xlog && news != News::Began) {
-            self.has_info_lines = true;
-            return self.early_wrappers.extend(is_wrapper.then_some(*row));
-        }
-        self.seen[usize::from(by_xlog)] |= !is_wrapper;
+        self.seen[usize::from(by_xlog)] = true;
         let tree = (news == News::Began && !is_wrapper).then(|| self.trees.begin(&row)).flatten();
-        self.early_wrappers.drain(..).chain(tree).for_each(|row| sink.accept(Event::Compilation(Box::new(row))));
+        tree.into_iter().for_each(|row| sink.accept(Event::Compilation(Box::new(row))));
         match news {
             News::Began | News::Failed => sink.accept(Event::Compilation(row)),
-            _ if !self.ended.insert((compilation, news == News::Zombie)) => {}
-            News::Zombie => sink.accept(Event::Unload(Unload { at, compilation })),
+            _ if self.seen == [true; 2] && !self.ended.insert((compilation, news == News::Zombie)) => {}
+            News::Zombie => sink.accept(Event::Unload(Unload { at, compilation: Some(compilation) })),
             News::NotEntrant(given) => {
                 let by_trap = (self.last_trap == Some(compilation)).then_some(InvalidationCause::Trap);
                 let (reason, cause) = given.unzip();
@@ -58,9 +51,6 @@ impl Assembler {
         let [by_print, by_xlog] = self.seen;
         if by_print || by_xlog {
             [Topic::Starts, Topic::NativeWrappers].into_iter().for_each(|topic| sink.accept(Event::Records(topic)));
-        } else if self.has_info_lines {
-            let note = "At `info` level the JVM logs no compilations. Use -Xlog:jit+compilation=debug.";
-            sink.accept(Event::Note(note.to_owned()));
         }
         // `-Xlog` has no line for a failure.
         if by_print {

@@ -85,6 +85,8 @@ impl<'n> Parser<'n> {
         self.methods.get(spelling, || {
             let text = unescape(spelling);
             let (class, name) = text.split_once("::")?;
+            // An intrinsic of method handles has its basic types behind its name.
+            let name = name.split_once('(').filter(|_| class.ends_with(".MethodHandle")).map_or(name, |(name, _)| name);
             Some(interner::intern_method(self.names, class, name, None))
         })
     }

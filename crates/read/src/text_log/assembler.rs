@@ -16,7 +16,7 @@ pub struct Assembler<'n, S> {
     clock_is_set: bool,
     /// What to take off the log's uptimes.
     offset: Nanos,
-    zero: Option<WallTime>,
+    pub zero: Option<WallTime>,
     starts_late: bool,
 }
 

@@ -17,6 +17,8 @@ use std::sync::Mutex;
 
 use jitlens_model::{Names, Run};
 
+pub use assembler::Assembler;
+pub use block::Parser;
 pub use decorators::{Decorators, Stamp};
 pub use record::{Fact, Record, Timed, What};
 

@@ -1,4 +1,4 @@
-//! Notices JVMs that a JVM starts, so that the user can be told that they went unrecorded. It needs Linux's /proc.
+//! Notices JVMs that a JVM starts, so that the user can be told that they went unrecorded.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
@@ -35,20 +35,9 @@ impl Lookout {
     }
 }
 
-/// The fields of `/proc/PID/stat` after the command's name, which may hold anything.
-pub fn status_fields(pid: u32) -> Option<Vec<String>> {
-    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-    Some(String::from_utf8_lossy(&stat).rsplit_once(") ")?.1.split(' ').take(2).map(str::to_owned).collect())
-}
-
 fn jvms_below(root: u32) -> Vec<u32> {
-    let pids = fs::read_dir("/proc")
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-    let parents: HashMap<u32, u32> =
-        pids.filter_map(|pid| Some((pid, status_fields(pid)?.get(1)?.parse().ok()?))).collect();
+    let stats = procfs::process::all_processes().into_iter().flatten().flatten().flat_map(|process| process.stat());
+    let parents: HashMap<u32, u32> = stats.map(|stat| (stat.pid as u32, stat.ppid as u32)).collect();
     let is_below =
         |pid: u32| std::iter::successors(parents.get(&pid), |pid| parents.get(pid)).take(64).any(|&up| up == root);
     let command = |pid: u32| fs::read(format!("/proc/{pid}/cmdline")).ok();

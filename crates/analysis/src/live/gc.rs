@@ -1,0 +1,82 @@
+//! The collector's running sums.
+
+use hashbrown::HashSet;
+use jitlens_model::{Collector, Event, Nanos, PauseKind, Topic};
+use serde::Serialize;
+
+use super::Share;
+use crate::gc::Manager;
+use crate::gc::managers::Managers;
+
+#[derive(Default)]
+pub struct Sums {
+    figures: GcReport,
+    managers: Share<Managers>,
+    longest_stop: Share<Option<Nanos>>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct GcReport {
+    pub pauses: Share<u64>,
+    pub full_collections: Share<u64>,
+    pub paused_ms: Share<Nanos>,
+    pub pause_max_ms: Share<Option<Nanos>>,
+    /// The longest safepoint, with the time to reach it.
+    pub stop_max_ms: Option<Share<Option<Nanos>>>,
+    pub stalls: Share<u64>,
+    pub stalled_ms: Share<Nanos>,
+    pub managers: Vec<ManagerReport>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ManagerReport {
+    #[serde(flatten)]
+    pub total: Manager,
+    pub interval: Option<Manager>,
+}
+
+fn raise(longest: &mut Share<Option<Nanos>>, time: Nanos) {
+    *longest = Share { total: longest.total.max(Some(time)), interval: longest.interval.max(Some(time)) };
+}
+
+impl Sums {
+    pub fn take(&mut self, event: &Event, collector: Option<Collector>) {
+        let (figures, managers) = (&mut self.figures, [&mut self.managers.total, &mut self.managers.interval]);
+        match event {
+            Event::Pause(pause) => {
+                figures.pauses.add(1);
+                figures.full_collections.add((pause.kind == PauseKind::Full).into());
+                figures.paused_ms.add(pause.duration);
+                raise(&mut figures.pause_max_ms, pause.duration);
+                managers.into_iter().for_each(|managers| managers.add_pause(collector, pause));
+            }
+            Event::Cycle(cycle) => managers.into_iter().for_each(|managers| managers.add_cycle(collector, cycle)),
+            Event::Safepoint(stop) => raise(&mut self.longest_stop, stop.duration),
+            Event::Stall(stall) => {
+                figures.stalls.add(1);
+                figures.stalled_ms.add(stall.duration);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn report(&self, topics: &HashSet<Topic>) -> GcReport {
+        let recent = self.managers.interval.rows();
+        let manager = |total: Manager| ManagerReport {
+            interval: recent.iter().find(|row| row.name == total.name).cloned(),
+            total,
+        };
+        GcReport {
+            stop_max_ms: topics.contains(&Topic::Safepoints).then_some(self.longest_stop),
+            managers: self.managers.total.rows().into_iter().map(manager).collect(),
+            ..self.figures.clone()
+        }
+    }
+
+    pub fn restart(&mut self) {
+        let figures = &mut self.figures;
+        [&mut figures.pauses, &mut figures.full_collections, &mut figures.stalls].into_iter().for_each(Share::restart);
+        [&mut figures.paused_ms, &mut figures.stalled_ms].into_iter().for_each(Share::restart);
+        (figures.pause_max_ms.interval, self.longest_stop.interval, self.managers.interval) = Default::default();
+    }
+}

@@ -1,0 +1,65 @@
+//! HotSpot's USDT probes, through eBPF. They need no JVM flag and change nothing that the JVM does.
+
+mod notes;
+mod pairs;
+mod ring;
+
+use std::fs::File;
+
+use jitlens_model::Way;
+use jitlens_read::journal::Entry;
+
+pub use notes::sites;
+pub use ring::Ring;
+
+use super::clock;
+use super::feed::Outlet;
+use super::listeners::Listener;
+use super::watch::Topics;
+
+pub struct Probes {
+    ring: Ring,
+    library: File,
+    sites: Vec<notes::Site>,
+    pairs: pairs::Pairs,
+    /// Until it has been said.
+    listening: Option<(jitlens_model::WallTime, Topics)>,
+    lost: u64,
+}
+
+impl Probes {
+    /// Gives the reason if the probes of this library cannot be used here.
+    pub fn prepare(library: File, topics: Topics) -> Result<Probes, String> {
+        let mut sites = sites(&library)?;
+        sites.retain(|site| if site.probe.is_of_jit() { topics.jit } else { topics.gc });
+        Ok(Probes {
+            ring: Ring::load()?,
+            library,
+            sites,
+            pairs: Default::default(),
+            listening: Some((clock::now(), topics)),
+            lost: 0,
+        })
+    }
+
+    pub fn attach(&mut self, pid: u32) -> Result<(), String> {
+        self.ring.attach(&self.library, &self.sites, pid)
+    }
+}
+
+impl Listener for Probes {
+    fn poll(&mut self, out: &mut Outlet<'_>, last: bool) {
+        if let Some((since, Topics { jit, gc })) = self.listening.take() {
+            out.measured(since, Entry::Listening { way: Way::Probes, jit, gc });
+        }
+        let pairs = &mut self.pairs;
+        let count = self.ring.drain(|fired| pairs.take(fired).for_each(|(at, entry)| out.measured(at, entry)));
+        out.is_busy |= count > 500;
+        pairs.wrappers((!last).then(clock::now)).for_each(|(at, entry)| out.measured(at, entry));
+        let lost = if count > 0 { self.ring.lost() } else { self.lost };
+        if lost > self.lost {
+            out.measured(clock::now(), Entry::Lost { events: lost - std::mem::replace(&mut self.lost, lost) });
+            pairs.forget_starts();
+        }
+    }
+}

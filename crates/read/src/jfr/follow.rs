@@ -1,0 +1,51 @@
+//! Reads the chunks of a running JVM's repository as far as it has flushed them.
+
+use std::io::{Read, Seek};
+use std::sync::Mutex;
+
+use jitlens_model::{Event, Names, WallTime};
+
+use super::chunk;
+use super::header::{HEADER_BYTES, Header};
+use super::recording::Assembler;
+use crate::Options;
+
+pub struct JfrFollower<'n> {
+    names: &'n Mutex<Names>,
+    assembler: Assembler<'n, Vec<Event>>,
+    /// The start of the chunk that was read last, and how far.
+    read: Option<(WallTime, u64)>,
+    /// The moment from which the events' times count.
+    pub zero: Option<WallTime>,
+}
+
+impl<'n> JfrFollower<'n> {
+    pub fn new(names: &'n Mutex<Names>) -> JfrFollower<'n> {
+        JfrFollower { names, assembler: Assembler::new(names, Vec::new()), read: None, zero: None }
+    }
+
+    /// Gives what is new in the chunk, and whether the JVM has closed it.
+    pub fn read(&mut self, file: &mut (impl Read + Seek)) -> (Vec<Event>, bool) {
+        let mut header = || {
+            let mut bytes = [0; HEADER_BYTES];
+            file.rewind().and_then(|()| file.read_exact(&mut bytes)).ok().map(|()| bytes)
+        };
+        // The JVM rewrites the header in place, and sets its generation to 255 meanwhile.
+        let steady = header().filter(|first| first[64] != 255 && header() == Some(*first));
+        let Some(header) = steady.and_then(|bytes| Header::parse(&bytes).ok()) else { return (Vec::new(), false) };
+        let from = self.read.filter(|&(start, _)| start == header.start).map_or(0, |(_, size)| size);
+        let options = Options { decisions: false, gc_phases: false, ..Options::default() };
+        if let Some(Ok(contents)) =
+            (from < header.size).then(|| chunk::read(file, 0, header, from, self.names, &options))
+        {
+            (self.read, self.zero) = (Some((header.start, header.size)), Some(contents.zero()));
+            self.assembler
+                .sink
+                .push(Event::Jvm(Box::new(jitlens_model::Jvm { started: None, ..contents.jvm.clone() })));
+            self.assembler.sink.extend((contents.lost_bytes > 0).then_some(Event::Lost(1)));
+            self.assembler.take(contents, false);
+            self.assembler.flush();
+        }
+        (std::mem::take(&mut self.assembler.sink), !header.unfinished)
+    }
+}
