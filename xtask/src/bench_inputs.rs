@@ -18,7 +18,18 @@ pub struct Input {
 }
 
 const PACKAGES: &[&str] = &["java/util/", "java/time/", "java/text/"];
-const JIT_VIEWS: &[&str] = &["methods", "compiles", "compiles --inlining", "compiles --inlining --format csv"];
+const JIT_VIEWS: &[&str] = &[
+    "hot",
+    "warmup",
+    "inlining",
+    "deopts",
+    "codecache",
+    "method String::hashCode",
+    "methods",
+    "compiles",
+    "compiles --inlining",
+    "compiles --inlining --format csv",
+];
 
 pub const INPUTS: &[Input] = &[
     Input {
@@ -122,13 +133,14 @@ fn javac_recording(packages: &[&str], folder: &Path, file: &str) -> Result<()> {
     javac(&install(25)?, packages, folder, &[format!("-XX:StartFlightRecording=filename={file},compiler=all")])
 }
 
-/// With thresholds so low that nearly every method is compiled, and many at the top tier.
+/// Four JVMs' recordings, end to end.
 fn large_recording(folder: &Path, file: &str) -> Result<()> {
-    let options = [
-        format!("-XX:StartFlightRecording=filename={file},compiler=all,maxsize=1g"),
-        "-XX:CompileThresholdScaling=0.02".to_owned(),
-    ];
-    javac(&install(25)?, PACKAGES, folder, &options)
+    let mut joined = File::create(folder.join(file))?;
+    (0..4).try_for_each(|_| {
+        javac_recording(PACKAGES, folder, "part.jfr")?;
+        std::io::copy(&mut File::open(folder.join("part.jfr"))?, &mut joined)?;
+        Ok(fs::remove_file(folder.join("part.jfr"))?)
+    })
 }
 
 fn printed(folder: &Path, file: &str) -> Result<()> {

@@ -2,12 +2,12 @@
 
 use jitlens_model::{Compilation, CompileKind, MethodName, Nanos, Outcome};
 
-use crate::busy::busy;
+use crate::axis::Axis;
 use crate::{Answer, Scope};
 
 const TICK: Nanos = Nanos::from_millis(100);
 /// A hundred days.
-const MOST_TICKS: i64 = 86_400_000;
+const MOST_TICKS: usize = 86_400_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
@@ -71,12 +71,9 @@ fn timeline(scope: &Scope<'_>) -> Result<Option<Vec<i64>>, Refusal> {
         return Ok(None);
     };
     let (from, until) = (scope.window.since.unwrap_or(first), scope.window.until.map_or(last, |until| until.min(last)));
-    let ticks =
-        Some((until - from).0.max(0) / TICK.0 + 1).filter(|&ticks| ticks <= MOST_TICKS).ok_or(Refusal::TooLong)?;
-    let mut busy = busy(rows(), from, TICK, ticks as usize);
-    // The last tick may reach past the window.
-    let (last_start, rest) = (from + Nanos((ticks - 1) * TICK.0), Nanos((until - from).0.max(0) % TICK.0));
-    busy[ticks as usize - 1] = if rest.0 > 0 { self::busy(rows(), last_start, rest, 1)[0] } else { Nanos::ZERO };
+    let axis =
+        Some(Axis::over((from, until), TICK, MOST_TICKS)).filter(|axis| axis.step == TICK).ok_or(Refusal::TooLong)?;
+    let mut busy = axis.fill(rows().filter_map(|row| Some((row.start?, row.end()?.min(until)))));
     busy.truncate(busy.iter().rposition(|time| time.0 > 0).unwrap_or(0) + 1);
     Ok(Some(busy.into_iter().map(|time| time.0 * 100 / TICK.0).collect()))
 }

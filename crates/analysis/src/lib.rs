@@ -2,18 +2,28 @@
 //!
 //! The structs' field names are the public names in JSON and CSV. `None` means unknown.
 
-mod busy;
+mod axis;
+pub mod code_cache;
 pub mod compiles;
+pub mod cpu;
+pub mod deopts;
+mod flags;
 pub mod gc;
 pub mod graal;
+pub mod inlining;
+mod lifetimes;
 pub mod live;
+mod locator;
+pub mod method;
 pub mod methods;
 mod moment;
 mod pattern;
 mod scope;
 mod statistics;
 pub mod summary;
+pub mod warmup;
 
+pub use locator::Locator;
 pub use moment::{Moment, timestamp};
 pub use pattern::Pattern;
 pub use scope::{Answer, COMPILE_LOG_FLAGS, JvmFacts, Scope, Selection, SelectionError};

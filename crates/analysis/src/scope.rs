@@ -1,11 +1,14 @@
 //! Which runs and which stretch of time a question is about.
 
 use hashbrown::HashSet;
-use jitlens_model::{Collector, Compilation, JitTotals, Names, Recording, Run, SourceKind, Symbol, Uptime, Window};
+use jitlens_model::{
+    Collector, Compilation, Frame, JitTotals, MethodId, Names, Recording, Run, SourceKind, Symbol, Uptime, Window,
+};
 use serde::Serialize;
 
+use crate::compiles::Site;
 use crate::moment::timestamp;
-use crate::{Moment, Pattern};
+use crate::{Locator, Moment, Pattern};
 
 pub const COMPILE_LOG_FLAGS: &str = "-XX:+UnlockDiagnosticVMOptions -XX:+LogCompilation -XX:LogFile=jit.log";
 
@@ -36,6 +39,7 @@ pub struct Scope<'a> {
     /// Counted from 1, in the order in which the JVMs started.
     pub number: usize,
     pub window: Window,
+    pub locator: Option<&'a Locator<'a>>,
 }
 
 /// A view of one run, with what a reader needs to judge it.
@@ -70,8 +74,13 @@ pub struct JvmFacts<'a> {
 impl Selection {
     pub fn scopes<'a>(&self, recording: &'a Recording) -> Result<Vec<Scope<'a>>, SelectionError> {
         let names = &recording.names;
-        let all =
-            (1..).zip(&recording.runs).map(|(number, run)| Scope { run, names, number, window: Window::default() });
+        let all = (1..).zip(&recording.runs).map(|(number, run)| Scope {
+            run,
+            names,
+            number,
+            window: Window::default(),
+            locator: None,
+        });
         let mut scopes: Vec<Scope<'a>> = all.collect();
         if let Some(wanted) = &self.run {
             let ways: [&dyn Fn(&Scope<'_>) -> bool; 3] = [
@@ -109,14 +118,17 @@ impl<'a> Scope<'a> {
 
     /// The window misses all that the inputs cover, so nothing is known of it.
     pub(crate) fn is_outside(&self) -> bool {
-        let Window { since, until } = self.window;
-        self.run.span().is_some_and(|(first, last)| {
-            since.is_some_and(|since| since > last) || until.is_some_and(|until| until < first)
-        })
+        self.run.span().is_some_and(|span| self.misses(span))
+    }
+
+    pub(crate) fn misses(&self, (first, last): (Uptime, Uptime)) -> bool {
+        self.window.since.is_some_and(|since| since > last) || self.window.until.is_some_and(|until| until < first)
     }
 
     pub(crate) fn knows_compilations(&self) -> bool {
-        self.run.compilations.known().is_some() && !self.is_outside()
+        self.run.compilations.known().is_some()
+            && !self.is_outside()
+            && !self.run.jit_covered.is_some_and(|span| self.misses(span))
     }
 
     /// Those that began within the window.
@@ -127,6 +139,38 @@ impl<'a> Scope<'a> {
 
     pub(crate) fn text(&self, symbol: Option<Symbol>) -> Option<&'a str> {
         symbol.map(|symbol| self.names.text(symbol))
+    }
+
+    /// The file and the line of a place in bytecode, where the class file is at hand.
+    pub(crate) fn source(&self, method: MethodId, bci: i32) -> Option<String> {
+        self.locator?.locate(method, bci)
+    }
+
+    pub(crate) fn site(&self, Frame { method, bci }: Frame) -> Site<'a> {
+        Site { method: self.names.method(method), bci, source: self.source(method, bci) }
+    }
+
+    /// The part of the window that the inputs cover.
+    pub(crate) fn span(&self) -> Option<(Uptime, Uptime)> {
+        let ((first, last), Window { since, until }) = (self.run.span()?, self.window);
+        Some((since.map_or(first, |since| since.max(first)), until.map_or(last, |until| until.min(last))))
+            .filter(|(from, to)| from < to)
+    }
+
+    /// Says so if the pattern matches none of the methods, with the nearest of their names.
+    pub(crate) fn note_on_no_match(
+        &self,
+        pattern: &Pattern,
+        what: &str,
+        methods: impl Iterator<Item = MethodId>,
+    ) -> Option<String> {
+        let methods: HashSet<MethodId> = methods.collect();
+        let names = || methods.iter().map(|&id| self.names.method(id));
+        names().all(|method| !pattern.matches(method)).then(|| {
+            let near = pattern.near(names());
+            let hint = if near.is_empty() { String::new() } else { format!(" Near names: {}.", near.join(", ")) };
+            format!("No {what} matches '{pattern}'.{hint}")
+        })
     }
 
     /// The last that the JVM reported within the window.
@@ -148,14 +192,9 @@ impl<'a> Scope<'a> {
             notes.push(format!("The inputs have no compilations. Record them with {COMPILE_LOG_FLAGS}."));
             return notes;
         }
-        let methods = || self.run.compilations.iter().map(|row| row.method);
-        if let Some(pattern) = pattern.filter(|pattern| !methods().any(|id| pattern.matches(self.names.method(id)))) {
-            let near = pattern.near(methods().collect::<HashSet<_>>().into_iter().map(|id| self.names.method(id)));
-            let hint = if near.is_empty() { String::new() } else { format!(" Near names: {}.", near.join(", ")) };
-            notes.push(format!(
-                "No compiled method matches '{pattern}'. It may have been only inlined, or never hot.{hint}"
-            ));
-        }
+        let methods = self.run.compilations.iter().map(|row| row.method);
+        let no_match = pattern.and_then(|pattern| self.note_on_no_match(pattern, "compiled method", methods));
+        notes.extend(no_match.map(|note| note + " A method that was only inlined has its story in `jitlens method`."));
         notes
     }
 
@@ -165,7 +204,7 @@ impl<'a> Scope<'a> {
             let (first, last) = (first.0.seconds(), last.0.seconds());
             notes.push(format!("The chosen time lies outside the inputs, which cover {first:.3} s to {last:.3} s."));
         }
-        notes.extend(self.run.notes.iter().cloned());
+        notes.extend(self.locator.and_then(Locator::note).into_iter().chain(self.run.notes.iter().cloned()));
         let jvm = JvmFacts {
             program: jvm.program.as_deref(),
             version: jvm.version.as_deref(),

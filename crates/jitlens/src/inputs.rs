@@ -1,11 +1,12 @@
 //! The options that every view has, and reading what they name.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use jitlens_analysis::{Moment, Scope, Selection};
+use jitlens_analysis::{Locator, Moment, Scope, Selection};
 use jitlens_model::Recording;
-use jitlens_read::Options;
+use jitlens_read::{ClassPath, Options};
 
 use crate::printer::{Format, Printer};
 use crate::progress;
@@ -33,13 +34,25 @@ pub struct Sources {
     /// Only up to this uptime or clock time
     #[arg(long, value_name = "T")]
     until: Option<Moment>,
+    /// Folders and jars with the classes, to give sites a file and a line [default: the JVM's own, if still there]
+    #[arg(long, alias = "class-path", value_name = "PATH")]
+    classpath: Vec<OsString>,
+    /// Folders and archives with the source files
+    #[arg(long, value_name = "PATH")]
+    sources: Vec<OsString>,
 }
 
 impl Sources {
     /// Reads the inputs, and gives the view of each chosen run.
     pub fn answer<A>(&self, options: Options, view: impl Fn(&Scope<'static>) -> A) -> Result<Vec<A>> {
         let selection = Selection { run: self.run.clone(), since: self.since, until: self.until };
-        Ok(selection.scopes(read(&self.paths, options)?)?.iter().map(view).collect())
+        let [classes, sources] = [&self.classpath, &self.sources]
+            .map(|lists| lists.iter().flat_map(std::env::split_paths).collect::<Vec<_>>());
+        if let Some(gone) = classes.iter().chain(&sources).find(|path| !path.exists() && !path.ends_with("*")) {
+            anyhow::bail!("{}: no such file or folder, for --classpath or --sources", gone.display());
+        }
+        let scopes = selection.scopes(read(&self.paths, options)?)?;
+        Ok(scopes.into_iter().map(|scope| view(&with_classes(scope, &classes, &sources))).collect())
     }
 }
 
@@ -55,6 +68,20 @@ impl Inputs {
     pub fn printer(&self) -> Printer {
         Printer::stdout(self.format)
     }
+}
+
+pub fn with_classes(scope: Scope<'static>, classes: &[PathBuf], sources: &[PathBuf]) -> Scope<'static> {
+    let classes = ClassPath::new(classes, &scope.run.jvm.class_path, sources);
+    Scope { locator: Some(Box::leak(Box::new(Locator::new(scope.run, scope.names, Box::new(classes))))), ..scope }
+}
+
+/// For the views of the code that runs once a program is warm.
+pub fn top_tier_only() -> Options {
+    Options { all_decisions: false, gc_phases: false, ..Options::default() }
+}
+
+pub fn without_decisions() -> Options {
+    Options { decisions: false, ..top_tier_only() }
 }
 
 /// The recording lives until the process ends, which spares freeing it row by row.

@@ -5,6 +5,8 @@ mod inputs;
 mod printer;
 mod progress;
 #[cfg(target_os = "linux")]
+mod relay;
+#[cfg(target_os = "linux")]
 mod screen;
 #[cfg(target_os = "linux")]
 mod watching;

@@ -20,7 +20,7 @@ pub enum Format {
 }
 
 pub struct Printer {
-    out: BufWriter<Box<dyn Write>>,
+    out: BufWriter<Box<dyn Write + Send>>,
     format: Format,
     colour: bool,
     width: Option<usize>,
@@ -52,12 +52,12 @@ impl Printer {
         }
     }
 
-    fn to<S: anstream::stream::RawStream + anstream::stream::AsLockedWrite + 'static>(
+    fn to<S: anstream::stream::RawStream + anstream::stream::AsLockedWrite + Send + 'static>(
         stream: S,
         format: Format,
     ) -> Printer {
         let colour = AutoStream::choice(&stream) != ColorChoice::Never;
-        let out: Box<dyn Write> = if colour { Box::new(AutoStream::auto(stream)) } else { Box::new(stream) };
+        let out: Box<dyn Write + Send> = if colour { Box::new(AutoStream::auto(stream)) } else { Box::new(stream) };
         Printer { out: BufWriter::with_capacity(1 << 16, out), format, colour, width: None, indent: true }
     }
 
@@ -88,6 +88,13 @@ impl Printer {
             Format::Csv => csv(&mut self.out)?,
         }
         self.flush()
+    }
+
+    /// From now on, printing never waits.
+    #[cfg(target_os = "linux")]
+    pub fn relayed(self) -> (Printer, crate::relay::Writing) {
+        let (relay, writing) = crate::relay::Relay::to(self.out.into_parts().0);
+        (Printer { out: BufWriter::new(Box::new(relay)), ..self }, writing)
     }
 
     /// One of many: some text, or a line of JSON.

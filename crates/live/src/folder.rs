@@ -74,10 +74,11 @@ impl Folder {
     }
 
     pub(crate) fn write_manifest(&self, files: &[(String, u32)]) -> io::Result<()> {
+        let working_folder = std::env::current_dir().ok().and_then(|path| path.into_os_string().into_string().ok());
         let files = files.iter().map(|(name, pid)| ManifestFile { name: name.clone(), pid: *pid }).collect();
         fs::write(
             self.shown.join(MANIFEST),
-            serde_json::to_string(&Manifest { jitlens_recording: Manifest::VERSION, files })? + "\n",
+            serde_json::to_string(&Manifest { jitlens_recording: Manifest::VERSION, working_folder, files })? + "\n",
         )
     }
 

@@ -31,7 +31,7 @@ pub struct Launched {
     java: Option<JavaCommand>,
     /// The options went into the environment, and so reach every JVM that the command starts.
     by_environment: bool,
-    wants_compile_log: bool,
+    pub wants_compile_log: bool,
     start: SystemTime,
     lookout: Option<Lookout>,
     waiter: Receiver<io::Result<ExitStatus>>,

@@ -62,9 +62,9 @@ impl Logging {
     /// `%p` is the pid, and `%t` the start time, which tells apart JVMs that get the same pid.
     fn compile_log(&self, folder: &str, own: &OwnLogs) -> Vec<String> {
         let file = own.compile_log.is_none().then(|| format!("-XX:LogFile={folder}/jit-%p-%t.log"));
-        let options =
-            ["-XX:+UnlockDiagnosticVMOptions".to_owned(), "-XX:+LogCompilation".to_owned()].into_iter().chain(file);
-        options.filter(|_| self.compile_log).collect()
+        // Without it, the file has little more than a header, and shows that there is a JVM: JDK 8 leaves no other.
+        let kind = if self.compile_log { "-XX:+LogCompilation" } else { "-XX:+LogVMOutput" };
+        ["-XX:+UnlockDiagnosticVMOptions", kind].map(str::to_owned).into_iter().chain(file).collect()
     }
 
     fn unified_log(&self, folder: &str) -> String {
@@ -78,7 +78,8 @@ impl Logging {
             self.set_environment(&mut command, folder, &own);
         }
         if let Some(java) = java {
-            let mut options = if environment { Vec::new() } else { self.compile_log(folder, &own) };
+            let mut options =
+                if environment || !self.compile_log { Vec::new() } else { self.compile_log(folder, &own) };
             if !java.modular {
                 options.extend(jdk8_gc_log(folder, &own));
             } else if !environment {

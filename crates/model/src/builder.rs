@@ -62,7 +62,10 @@ impl Sink for RunBuilder {
             Event::CodeCacheLevel(level) => run.code_cache.push(level),
             Event::Note(note) => run.notes.push(note),
             Event::Source(source) => run.sources.push(source),
-            Event::End => self.ended.push(std::mem::take(run)),
+            Event::End => {
+                run.note_coverage();
+                self.ended.push(std::mem::take(run));
+            }
         }
     }
 }

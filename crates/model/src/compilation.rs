@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Decisions, MethodId, Nanos, Symbol, Uptime};
+use crate::{Call, Decisions, MethodId, Nanos, Symbol, Uptime};
 
 /// HotSpot's number for a compilation. JDK 7 numbers OSR compilations apart, so the kind is part of the identity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -142,6 +142,25 @@ impl Compilation {
     /// A compiler worked on it to the end, with or without success.
     pub fn is_attempt(&self) -> bool {
         self.is_compiled() || self.outcome == Outcome::Failed
+    }
+
+    /// Its inlining tree; empty if that is not known.
+    pub fn calls(&self) -> &[Call] {
+        self.decisions.as_ref().and_then(|decisions| decisions.calls.as_deref()).unwrap_or_default()
+    }
+
+    /// One of its calls, and those that it lies within, from the inside out.
+    pub fn path_of<'c>(&'c self, call: &'c Call) -> impl Iterator<Item = &'c Call> {
+        std::iter::successors(Some(call), |call| self.calls().get(call.parent?.get()))
+    }
+
+    pub fn caller_of(&self, call: &Call) -> MethodId {
+        self.path_of(call).nth(1).map_or(self.method, |parent| parent.callee)
+    }
+
+    /// The moment from which its code could run.
+    pub fn ready(&self) -> Option<Uptime> {
+        self.installed().or(self.end()).or(self.start)
     }
 
     pub fn installed(&self) -> Option<Uptime> {

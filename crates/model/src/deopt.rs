@@ -23,6 +23,8 @@ pub struct Invalidation {
     /// HotSpot's own words, which it logs from JDK 25.
     pub reason: Option<Symbol>,
     pub cause: Option<InvalidationCause>,
+    /// The assumption that had just stopped holding.
+    pub dependency: Option<DependencyFailure>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

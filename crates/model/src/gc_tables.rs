@@ -15,6 +15,10 @@ pub struct GcTables {
     pub safepoint_threshold: Option<Nanos>,
     /// The total and the longest of the pauses are true, but not their number.
     pub pauses_are_sums: bool,
+    /// They are mostly from a GC log, which has causes, stalls of every kind and the bytes that cycles free.
+    pub by_log: bool,
+    /// For how long safepoints were recorded, which may be less than the collector was.
+    pub safepoints_covered: Nanos,
     /// The stretches of time that the sources cover, in order. A lost file of a rotated set leaves a gap.
     pub covered: Vec<(Uptime, Uptime)>,
 }
@@ -24,21 +28,17 @@ impl GcTables {
         self.pauses.known().is_some() || self.cycles.known().is_some()
     }
 
+    pub fn covered_time(&self) -> Nanos {
+        self.covered.iter().map(|&(from, to)| to - from).sum()
+    }
+
     /// Adds another source's account of the same JVM. Each table keeps the account with more detail, and takes from
-    /// the other only what lies outside the time that this one covers.
+    /// the other only what ended outside the time that this one covers.
     pub(crate) fn unite(&mut self, mut other: GcTables) {
         let detail = |tables: &GcTables| {
             let has_pools = tables.pauses.iter().take(100).any(|pause| !pause.pools.is_empty());
-            let has_causes = tables.pauses.iter().take(100).any(|pause| pause.gc_id.is_some() || pause.cause.is_some());
-            let time: Nanos = tables.covered.iter().map(|&(from, to)| to - from).sum();
-            (
-                tables.pauses.known().is_some(),
-                !tables.covered.is_empty(),
-                !tables.pauses_are_sums,
-                has_causes,
-                has_pools,
-                time,
-            )
+            let is_sound = (tables.pauses.known().is_some(), !tables.covered.is_empty(), !tables.pauses_are_sums);
+            (is_sound, tables.by_log, has_pools, tables.covered_time())
         };
         if detail(&other) > detail(self) {
             std::mem::swap(self, &mut other);
@@ -47,9 +47,12 @@ impl GcTables {
         if has_all(&other) > has_all(self) {
             std::mem::swap(&mut self.safepoints, &mut other.safepoints);
             std::mem::swap(&mut self.safepoint_threshold, &mut other.safepoint_threshold);
+            std::mem::swap(&mut self.safepoints_covered, &mut other.safepoints_covered);
         }
         if other.safepoint_threshold != self.safepoint_threshold {
             other.safepoints = Table::default();
+        } else {
+            self.safepoints_covered += other.safepoints_covered;
         }
         self.refine_sizes(&other);
         let covered = &self.covered;
@@ -58,9 +61,9 @@ impl GcTables {
         let outside = |at: Option<Uptime>| {
             at.is_some_and(|at| !covered.iter().any(|&(from, to)| from - slack <= at && at <= to + slack))
         };
-        self.pauses.extend_where(other.pauses, |row| outside(row.start) && outside(row.end()));
+        self.pauses.extend_where(other.pauses, |row| outside(row.end()));
         self.cycles.extend_where(other.cycles, |row| {
-            outside(row.start) && outside(row.start.zip(row.duration).map(|(at, time)| at + time).or(row.start))
+            outside(row.start.zip(row.duration).map(|(at, time)| at + time).or(row.start))
         });
         self.concurrent_phases
             .extend_where(other.concurrent_phases, |row| outside(row.start.map(|at| at + row.duration)));
@@ -70,17 +73,21 @@ impl GcTables {
         self.join_covered();
     }
 
-    /// A log may have only whole megabytes, where JFR has bytes.
+    /// A log may have only whole megabytes and no pools, where JFR has bytes.
     fn refine_sizes(&mut self, other: &GcTables) {
         let is_fine = |pause: &Pause| pause.heap.is_some_and(|heap| (heap.before | heap.after) % (1 << 20) != 0);
         let fine: HashMap<_, _> = other
             .pauses
             .iter()
             .filter(|pause| is_fine(pause))
-            .filter_map(|pause| Some(((pause.gc_id?, pause.kind), pause.heap)))
+            .filter_map(|pause| Some(((pause.gc_id?, pause.kind), pause)))
             .collect();
         for pause in self.pauses.iter_mut().filter(|pause| !is_fine(pause)) {
-            pause.heap = pause.gc_id.and_then(|id| *fine.get(&(id, pause.kind))?).or(pause.heap);
+            let Some(finer) = pause.gc_id.and_then(|id| fine.get(&(id, pause.kind))) else { continue };
+            pause.heap = finer.heap;
+            if pause.pools.is_empty() {
+                pause.pools.clone_from(&finer.pools);
+            }
         }
     }
 

@@ -1,10 +1,11 @@
 //! Which JVM a run was.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use crate::{Collector, WallTime};
 
-/// Holds no property, environment variable or program argument, so no output can show one.
+/// Holds no environment variable or program argument, and no property but the class path, so no output can show one.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Jvm {
     /// The VM's release: `25.0.3+9-LTS`, or `25.472-b08` for JDK 8u472.
@@ -15,6 +16,8 @@ pub struct Jvm {
     /// The main class, or the jar's file name.
     pub program: Option<String>,
     pub collector: Option<Collector>,
+    /// Where its classes were.
+    pub class_path: Vec<PathBuf>,
     /// The `-X` options, in order.
     pub flags: Vec<String>,
     /// The values of its numeric and boolean flags, defaults included, where a source lists them.
@@ -89,6 +92,13 @@ impl Jvm {
         self.program = first.and_then(|first| first.rsplit(['/', '\\']).next()).map(str::to_owned);
     }
 
+    /// Takes the value of `java.class.path`.
+    pub fn set_class_path(&mut self, value: &str) {
+        // Nothing there means the working folder.
+        let entry = |path: PathBuf| if path.as_os_str().is_empty() { ".".into() } else { path };
+        self.class_path = std::env::split_paths(value).map(entry).collect();
+    }
+
     /// Fills in what this description lacks from another of the same JVM.
     pub fn absorb(&mut self, other: Jvm) {
         self.version = self.version.take().or(other.version);
@@ -96,6 +106,9 @@ impl Jvm {
         self.started = self.started.or(other.started);
         self.program = self.program.take().or(other.program);
         self.collector = Collector::refine(self.collector, other.collector);
+        if self.class_path.is_empty() {
+            self.class_path = other.class_path;
+        }
         self.settings.extend(other.settings);
         if self.flags.is_empty() {
             self.flags = other.flags;

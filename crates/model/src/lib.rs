@@ -7,6 +7,7 @@
 //! Whatever an input cannot tell is `None`, for a field, or an unknown [`Table`].
 
 mod builder;
+mod classes;
 mod code_cache;
 mod collector;
 mod compilation;
@@ -30,6 +31,7 @@ mod table;
 mod time;
 
 pub use builder::RunBuilder;
+pub use classes::{Classes, Lookup, MethodCode};
 pub use code_cache::CodeCacheLevel;
 pub use collector::Collector;
 pub use compilation::{Compilation, CompileId, CompileKind, Compiler, Nmethod, Outcome};

@@ -82,6 +82,10 @@ fn absorb(run: &mut Run, mut part: Run, names: &Names) {
             run.clock_starts_late = part.clock_starts_late;
         }
     }
+    run.jit_covered = match (run.compilations.known(), part.compilations.known()) {
+        (Some(_), Some(_)) => run.jit_covered.zip(part.jit_covered).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
+        _ => run.jit_covered.or(part.jit_covered),
+    };
     run.clock_starts_late |= part.clock_starts_late;
     run.jvm.absorb(part.jvm);
     run.sources.extend(part.sources);

@@ -30,6 +30,8 @@ pub struct Names {
     hasher: DefaultHashBuilder,
     methods: Vec<Method>,
     method_ids: HashMap<Method, MethodId>,
+    /// Of the methods without a descriptor and with one. A log and a probe each name a method in their own way.
+    counts: [usize; 2],
     limit: Option<Limit>,
 }
 
@@ -93,10 +95,10 @@ impl Names {
     }
 
     pub fn intern_method(&mut self, method: MethodName<'_>) -> MethodId {
-        if let Some(limit) = self
-            .limit
-            .filter(|limit| self.methods.len() > limit.methods || self.strings.text.len() > limit.methods * 200)
-        {
+        if let Some(limit) = self.limit.filter(|limit| {
+            self.counts[usize::from(method.descriptor.is_some())] > limit.methods
+                || self.strings.text.len() > limit.methods * 200
+        }) {
             let known = || {
                 let descriptor = method.descriptor.map_or(Some(None), |text| self.find(text).map(Some))?;
                 self.method_ids.get(&Method {
@@ -113,6 +115,7 @@ impl Names {
             descriptor: method.descriptor.map(|descriptor| self.intern(descriptor)),
         };
         *self.method_ids.entry(method).or_insert_with(|| {
+            self.counts[usize::from(method.descriptor.is_some())] += 1;
             self.methods.push(method);
             MethodId(next_id(self.methods.len() - 1))
         })

@@ -41,7 +41,7 @@ pub fn evidence(run: &Run, part: &Run, names: &Names) -> Option<Evidence> {
     match if timed_apart { None } else { pauses_agree(run, part) } {
         _ if contradict => None,
         Some(agree) => agree.then_some(Evidence::Certain),
-        None if ours.pid.is_some() && theirs.pid.is_some() => Some(Evidence::Certain),
+        None if ours.pid.is_some() && theirs.pid.is_some() || hold_the_same(run, part) => Some(Evidence::Certain),
         None if part.found_unasked || same_kind && !complement(run, part) => None,
         None if timed_apart && on_one_clock && (has_strange_pause(run, part) || has_strange_pause(part, run)) => None,
         None => Some(match apart.filter(|_| on_one_clock) {
@@ -94,7 +94,12 @@ fn compilations_differ(run: &Run, part: &Run, names: &Names) -> bool {
     let by_text = run.knows(Topic::Starts) || part.knows(Topic::Starts);
     let torn = if by_text { run.compilations.len().min(part.compilations.len()) / 50 } else { 0 };
     let by_graal = part.has_source(SourceKind::GraalStatistics);
-    by_graal && run.compilations.iter().any(|row| row.compiler == Some(Compiler::C2))
+    by_graal
+        && run
+            .compilations
+            .iter()
+            .chain(part.compilations.iter())
+            .any(|row| row.compiler == Some(Compiler::C2) || row.tier.is_none())
         || part
             .compilations
             .iter()
@@ -120,8 +125,10 @@ fn has_strange_pause(part: &Run, run: &Run) -> bool {
         run.gc.pauses.known().is_some() && !run.gc.pauses_are_sums && run.gc.covered.iter().any(within)
     };
     let are_near = |a: &Pause, b: &Pause| a.start.zip(b.end()).is_some_and(|(start, end)| start <= end + CLOCK_SLACK);
+    // A full collection within a young one has the next id, and a source may name the pause by either.
+    let is_alike = |a: &Pause, b: &Pause| a.gc_id.zip(b.gc_id).is_none_or(|(a, b)| a.abs_diff(b) <= 2);
     let mut first = part.gc.pauses.iter().filter(|pause| pause.kind.is_collection()).filter(is_covered).take(8);
-    first.any(|a| !run.gc.pauses.iter().any(|b| !differ(a.gc_id, b.gc_id) && are_near(a, b) && are_near(b, a)))
+    first.any(|a| !run.gc.pauses.iter().any(|b| is_alike(a, b) && are_near(a, b) && are_near(b, a)))
 }
 
 /// Whether the first pause that both logs should have lasted the same to the microsecond, and the next few too.
@@ -137,4 +144,20 @@ fn pauses_agree(a: &Run, b: &Run) -> Option<bool> {
     }
     let mut starts = (0..earlier.len()).filter(|&at| place(&earlier[at]) == place(first));
     Some(starts.any(|at| earlier[at..].iter().zip(later.iter()).take(8).all(|(a, b)| a.duration == b.duration)))
+}
+
+/// Whether many compilations began in the same millisecond in both, or the first cycles found the heap the same.
+fn hold_the_same(a: &Run, b: &Run) -> bool {
+    let starts = b.compilations.iter().filter_map(|theirs| a.compilation(theirs.id?)?.start.zip(theirs.start));
+    let (all, near) = starts
+        .fold((0, 0), |(all, near), (a, b)| (all + 1, near + usize::from((a - b).abs() <= Nanos::from_millis(2))));
+    let sizes = |run: &Run| {
+        run.gc
+            .cycles
+            .iter()
+            .filter_map(|cycle| Some((cycle.gc_id?, cycle.heap?.before, cycle.heap?.after)))
+            .take(8)
+            .collect::<Vec<_>>()
+    };
+    all >= 30 && near * 10 >= all * 9 || sizes(a).len() >= 4 && sizes(a) == sizes(b)
 }

@@ -43,6 +43,8 @@ pub struct Run {
     pub topics: HashSet<Topic>,
     /// Why compilations are missing, in words for the user. Empty when none are known to be.
     pub jit_gaps: Vec<String>,
+    /// When compilations were recorded, where that began late or ended early: by JFR, or by a trace.
+    pub jit_covered: Option<(Uptime, Uptime)>,
     /// The user did not name this part; it was found by its file name, and counts only as part of another run.
     pub found_unasked: bool,
     positions: HashMap<CompileId, usize>,
@@ -76,6 +78,14 @@ impl Run {
         self.compilations.iter().filter_map(|row| row.duration).all(|time| time.0 % step.0 == 0).then_some(step)
     }
 
+    /// For the part of one source, before it is merged with others.
+    pub(crate) fn note_coverage(&mut self) {
+        let has_bounds = self.has_source(SourceKind::Jfr) || self.has_source(SourceKind::Journal);
+        self.jit_covered = self.span().filter(|_| has_bounds && self.compilations.known().is_some());
+        self.gc.by_log = self.has_source(SourceKind::TextLog);
+        self.gc.safepoints_covered = self.gc.safepoints.known().map_or(Nanos::ZERO, |_| self.gc.covered_time());
+    }
+
     pub(crate) fn add_compilation(&mut self, row: Compilation) {
         match row.id.map(|id| self.positions.entry(id)) {
             Some(Entry::Occupied(position)) => self.compilations[*position.get()].absorb(row),
@@ -91,6 +101,7 @@ impl Run {
     pub fn move_clock_to(&mut self, zero: WallTime) {
         let earlier = self.jvm.started.replace(zero).map_or(Nanos::ZERO, |started| started - zero);
         self.gc.shift(earlier);
+        self.jit_covered = self.jit_covered.map(|(from, to)| (from + earlier, to + earlier));
         let shift = |at: &mut Option<Uptime>| *at = at.map(|at| at + earlier);
         for row in self.compilations.iter_mut() {
             shift(&mut row.start);
@@ -123,6 +134,15 @@ impl Run {
         self.cpu_samples.sort_by_key(|row| row.at);
         self.gc.settle();
         self.complete_traps();
+        if let Some(((from, to), (first, last))) = self.jit_covered.zip(self.span())
+            && (from - first).max(last - to) > Nanos::from_millis(250)
+        {
+            self.jit_gaps.push(format!(
+                "Compilations were recorded only from {:.3} s to {:.3} s.",
+                from.0.seconds(),
+                to.0.seconds()
+            ));
+        }
         // Text has no line for a success. Where no other source knows better, what began and did not fail is one.
         if self.knows(Topic::Starts) && !self.knows(Topic::Ends) {
             let begun = self.compilations.iter_mut().filter(|row| row.outcome == Outcome::Unfinished);

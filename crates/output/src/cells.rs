@@ -1,6 +1,6 @@
 //! A row struct as a flat list of named cells, so that its `Serialize` is the one description of its columns.
 //!
-//! A row is a struct of plain values, or a tuple of such structs. Lists within it are no columns, and are left out.
+//! A row is a struct of plain values and of such structs, or a tuple of those. Lists within it are no columns, and are left out.
 
 use std::fmt::{self, Write};
 

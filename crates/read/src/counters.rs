@@ -63,6 +63,7 @@ impl<'a> Counters<'a> {
         };
         jvm.set_flags(&self.text("java.rt.vmArgs").unwrap_or_default());
         jvm.set_program(&self.text("sun.rt.javaCommand").unwrap_or_default());
+        self.text("java.property.java.class.path").inspect(|path| jvm.set_class_path(path));
         Some(jvm)
     }
 

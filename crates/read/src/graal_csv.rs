@@ -61,7 +61,7 @@ pub fn read(name: &str, text: impl Read, names: &Mutex<Names>, sink: &mut impl S
         ends_early: false,
         damaged: damage.any(),
     };
-    let gap = "Graal's statistics have only its own compilations, and none of C1's.".to_owned();
+    let gap = "Graal's statistics leave out what other compilers did, unless jitlens exported them.".to_owned();
     let gaps = [gap].into_iter().chain(damage.note(name, "unreadable row")).map(Event::JitGap);
     gaps.chain([Event::Records(Topic::Compilations), Event::Source(source), Event::End])
         .for_each(|event| sink.accept(event));
@@ -80,8 +80,9 @@ fn compilation(cells: [&[u8]; 8], names: &Mutex<Names>) -> Option<Compilation> {
     // A row of zeros was still being compiled at the dump.
     let is_done = (code, duration, memory) != (0, Nanos::ZERO, 0);
     Some(Compilation {
-        compiler: Some(Compiler::Graal),
-        tier: Some(4),
+        // Graal always takes memory, so a row without is one that jitlens exported from another compiler.
+        compiler: (memory > 0 || !is_done).then_some(Compiler::Graal),
+        tier: (memory > 0 || !is_done).then_some(4),
         duration: is_done.then_some(duration),
         // The layout has 0 for a size that is not known.
         bytecode_bytes: Some(bytecode).filter(|&bytes| bytes > 0),

@@ -9,6 +9,7 @@
 //! ```
 
 mod blocks;
+mod class_file;
 mod compile_log;
 mod counters;
 mod damage;
@@ -28,6 +29,7 @@ mod reader;
 mod scan;
 mod text_log;
 
+pub use class_file::ClassPath;
 pub use compile_log::thread_file_pid;
 pub use counters::{Counters, PauseCounter};
 pub use error::{Cause, Error};

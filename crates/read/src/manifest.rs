@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub struct Manifest {
     /// The format's version. It stands first, because the file is known by its start.
     pub jitlens_recording: u32,
+    /// Where the command ran, which a relative class path starts from.
+    pub working_folder: Option<String>,
     pub files: Vec<ManifestFile>,
 }
 

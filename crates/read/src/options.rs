@@ -7,6 +7,8 @@ use std::sync::atomic::AtomicU64;
 pub struct Options {
     /// Keep what the compilers decided: inlining trees, planted traps, eliminations and phases.
     pub decisions: bool,
+    /// Whether C1's inlining and the compilers' phases are wanted too. A reader may leave them out where that is quicker.
+    pub all_decisions: bool,
     /// Keep the phases of GC pauses.
     pub gc_phases: bool,
     /// How much text a thread takes at a time. The result does not depend on it.
@@ -19,7 +21,14 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Options {
         // A block should stay in the second-level cache between being read and being parsed.
-        Options { decisions: true, gc_phases: true, block_bytes: 256 << 10, threads: None, progress: Arc::default() }
+        Options {
+            decisions: true,
+            all_decisions: true,
+            gc_phases: true,
+            block_bytes: 256 << 10,
+            threads: None,
+            progress: Arc::default(),
+        }
     }
 }
 

@@ -75,6 +75,7 @@ fn record(options: &Options, read: impl FnOnce(&mut Reader<'_>) -> Result<(), Er
         folder: None,
         unfinished: Vec::new(),
         pids: HashMap::new(),
+        working_folders: HashMap::new(),
         broken_off: Vec::new(),
         problems: Vec::new(),
     };
@@ -97,6 +98,8 @@ struct Reader<'r> {
     unfinished: Vec<(Unfinished, Option<PathBuf>)>,
     /// By the name of a file, from manifests.
     pids: HashMap<PathBuf, u32>,
+    /// By the folder of a recording.
+    working_folders: HashMap<PathBuf, String>,
     broken_off: Vec<(String, io::Error)>,
     /// Members of folders and archives that may be logs, but could not be read.
     problems: Vec<Error>,
@@ -137,6 +140,7 @@ impl Reader<'_> {
         if manifest.jitlens_recording > Manifest::VERSION {
             return Err(Cause::Unsupported("a recording made by a newer jitlens"));
         }
+        self.working_folders.extend(Path::new(name).parent().map(Path::to_owned).zip(manifest.working_folder));
         self.pids.extend(manifest.files.into_iter().map(|file| (Path::new(name).with_file_name(file.name), file.pid)));
         Err(Cause::Manifest)
     }
@@ -155,6 +159,11 @@ impl Reader<'_> {
         let mut runs = jitlens_model::merge(parts, &lock(self.names));
         for run in &mut runs {
             compile_log::judge_coverage(run);
+            if let Some(folder) =
+                run.sources.iter().find_map(|source| self.working_folders.get(Path::new(&source.name).parent()?))
+            {
+                run.jvm.class_path.iter_mut().for_each(|entry| *entry = Path::new(folder).join(&entry));
+            }
             run.notes.extend(self.problems.iter().map(|problem| format!("Left out {problem}.")));
         }
         runs

@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use jitlens_model::{Compilation, CompileKind, Compiler, Nanos, Outcome, SourceKind, Topic};
 use serde::Serialize;
 
+pub(crate) use rows::Builder;
 pub use rows::{
     CallRow, Compile, CompileRow, EliminationRow, InvalidationRow, PhaseRow, PlantedTrapRow, Site, TrapRow,
 };
@@ -110,7 +111,7 @@ pub fn compiles<'a>(scope: &Scope<'a>, query: &Query) -> Answer<'a, Compiles<'a>
     scope.answer(view, notes)
 }
 
-fn note_on_trees(scope: &Scope<'_>, rows: &[&Compilation]) -> Option<String> {
+pub(crate) fn note_on_trees(scope: &Scope<'_>, rows: &[&Compilation]) -> Option<String> {
     let has_tree = |row: &&Compilation| row.decisions.as_ref().is_some_and(|decisions| decisions.calls.is_some());
     let note = if rows.iter().any(|row| row.compiler == Some(Compiler::Graal) && !has_tree(row)) {
         "Graal does not report its inlining."

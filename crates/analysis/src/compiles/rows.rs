@@ -66,6 +66,7 @@ pub struct CompileRow<'a> {
 pub struct CallRow<'a> {
     pub depth: u32,
     pub bci: i32,
+    pub source: Option<String>,
     pub callee: MethodName<'a>,
     pub callee_signature: Option<&'a str>,
     pub callee_bytes: Option<u32>,
@@ -84,6 +85,8 @@ pub struct CallRow<'a> {
 pub struct Site<'a> {
     pub method: MethodName<'a>,
     pub bci: i32,
+    /// `Cart.java:12`, where the class file is at hand.
+    pub source: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -118,6 +121,7 @@ pub struct TrapRow<'a> {
     /// The method that trapped, which may have been inlined into the compiled one.
     pub site: Option<MethodName<'a>>,
     pub bci: Option<i32>,
+    pub source: Option<String>,
     pub reason: &'a str,
     pub action: &'a str,
     /// Innermost first.
@@ -131,7 +135,7 @@ pub struct InvalidationRow<'a> {
     pub reason: Option<&'a str>,
 }
 
-pub(super) struct Builder<'a, 'q> {
+pub(crate) struct Builder<'a, 'q> {
     scope: Scope<'a>,
     query: &'q Query,
     traps: HashMap<CompileId, Vec<&'a Trap>>,
@@ -168,7 +172,7 @@ impl<'a, 'q> Builder<'a, 'q> {
         let fired = || row.id.and_then(|id| self.traps.get(&id)).into_iter().flatten().map(|trap| self.trap(trap));
         Compile {
             row: self.row(row),
-            inlining: inlining.then(|| Some(parsed?.tree().into_iter().map(|call| self.call(call)).collect())),
+            inlining: inlining.then(|| Some(parsed?.tree().into_iter().map(|call| self.call(row, call)).collect())),
             eliminated: inlining.then(|| Some(self.eliminations(parsed?))),
             phases: phases.then(|| Some(self.phases(decisions?)).filter(|phases| !phases.is_empty())),
             planted_traps: traps.then(|| Some(self.planted_traps(parsed?))),
@@ -220,7 +224,7 @@ impl<'a, 'q> Builder<'a, 'q> {
         }
     }
 
-    fn call(&self, (depth, call): (u32, &Call)) -> CallRow<'a> {
+    fn call(&self, root: &Compilation, (depth, call): (u32, &Call)) -> CallRow<'a> {
         let callee = self.method(call.callee);
         let [receiver, receiver2] =
             call.receivers.map(|receiver| Some(self.class(self.scope.names.text(receiver?.class))));
@@ -228,6 +232,7 @@ impl<'a, 'q> Builder<'a, 'q> {
         CallRow {
             depth,
             bci: call.bci,
+            source: self.varying(self.scope.source(root.caller_of(call), call.bci)),
             callee,
             callee_signature: callee.descriptor,
             callee_bytes: call.callee_bytes,
@@ -244,7 +249,14 @@ impl<'a, 'q> Builder<'a, 'q> {
     }
 
     fn sites(&self, frames: &[Frame]) -> Vec<Site<'a>> {
-        frames.iter().map(|frame| Site { method: self.method(frame.method), bci: frame.bci }).collect()
+        frames
+            .iter()
+            .map(|frame| Site {
+                method: self.method(frame.method),
+                bci: frame.bci,
+                source: self.varying(self.scope.source(frame.method, frame.bci)),
+            })
+            .collect()
     }
 
     fn eliminations(&self, decisions: &Decisions) -> Vec<EliminationRow<'a>> {
@@ -284,6 +296,7 @@ impl<'a, 'q> Builder<'a, 'q> {
             at_ms: self.varying(trap.at),
             site: innermost.map(|frame| self.method(frame.method)),
             bci: innermost.map(|frame| frame.bci),
+            source: self.varying(innermost.and_then(|frame| self.scope.source(frame.method, frame.bci))),
             reason: self.scope.names.text(trap.reason),
             action: self.scope.names.text(trap.action),
             frames: self.sites(&trap.frames),

@@ -18,8 +18,9 @@ pub struct Concurrent<'a> {
 #[derive(Debug, Serialize)]
 pub struct Stalls<'a> {
     pub allocation: usize,
-    pub relocation: usize,
-    pub out_of_memory: usize,
+    /// JFR has no event for these two.
+    pub relocation: Option<usize>,
+    pub out_of_memory: Option<usize>,
     /// Summed over threads, which may stall at the same time.
     pub total_ms: Nanos,
     pub max_ms: Option<Nanos>,
@@ -46,8 +47,8 @@ pub(super) fn stalls<'a>(scope: &Scope<'a>) -> Option<Stalls<'a>> {
     let longest = stalls.clone().max_by_key(|stall| stall.duration);
     Some(Stalls {
         allocation: count(StallKind::Allocation),
-        relocation: count(StallKind::Relocation),
-        out_of_memory: count(StallKind::OutOfMemory),
+        relocation: scope.run.gc.by_log.then(|| count(StallKind::Relocation)),
+        out_of_memory: scope.run.gc.by_log.then(|| count(StallKind::OutOfMemory)),
         total_ms: stalls.clone().map(|stall| stall.duration).sum(),
         max_ms: longest.map(|stall| stall.duration),
         longest_at_ms: longest.and_then(|stall| stall.start),

@@ -7,7 +7,7 @@ mod memory;
 mod pauses;
 mod stops;
 
-use jitlens_model::{Collector, Cycle, Nanos, Pause, Uptime};
+use jitlens_model::{Collector, Cycle, Nanos, Pause, SourceKind, Uptime};
 use serde::Serialize;
 
 pub use concurrent::{Concurrent, Stalls};
@@ -72,7 +72,14 @@ impl<'a> Events<'a> {
             Some((window.since.map_or(from, |since| since.max(from)), window.until.map_or(to, |until| until.min(to))))
                 .filter(|(from, to)| from < to)
         };
-        (tables.knows_collector() && !scope.is_outside()).then(|| Events {
+        // A log that has fallen silent has had no more collections.
+        let end = |last| if tables.by_log { Uptime(Nanos(i64::MAX)) } else { last };
+        let is_missed = tables
+            .covered
+            .first()
+            .zip(tables.covered.last())
+            .is_some_and(|(first, last)| scope.misses((first.0, end(last.1))));
+        (tables.knows_collector() && !scope.is_outside() && !is_missed).then(|| Events {
             scope: *scope,
             pauses: tables.pauses.iter().filter(|pause| window.contains(pause.start)).collect(),
             cycles: tables.cycles.iter().filter(|cycle| window.contains(cycle.start)).collect(),
@@ -141,9 +148,26 @@ pub(crate) fn notes(scope: &Scope<'_>, asked: bool) -> Vec<String> {
         notes.push(format!("The pauses are unknown: ZGC does not log them under plain -Xlog:gc. Use {flags}."));
     }
     if tables.pauses_are_sums {
-        notes.push(
-            "The recording has only each cycle's sum of pauses and its longest. Turn on jdk.GCPhasePause.".to_owned(),
-        );
+        let by_jfr = "The recording has only each cycle's sum of pauses and its longest. Turn on jdk.GCPhasePause.";
+        let by_counters = "Some pauses came too close together for the counters, which have only their sum.";
+        notes.push(if run.has_source(SourceKind::Jfr) { by_jfr } else { by_counters }.to_owned());
+    }
+    let slack = Nanos::from_millis(250);
+    if let Some(((first, last), (&(from, _), &(_, to)))) =
+        run.span().zip(tables.covered.first().zip(tables.covered.last()))
+        && (from - first > slack || !tables.by_log && last - to > slack)
+    {
+        notes.push(format!(
+            "Collections were recorded only from {:.3} s to {:.3} s.",
+            from.0.seconds(),
+            to.0.seconds()
+        ));
+    }
+    if tables.safepoints.known().is_some() && tables.covered_time() - tables.safepoints_covered > slack {
+        let (part, whole) = (tables.safepoints_covered.seconds(), tables.covered_time().seconds());
+        notes.push(format!(
+            "Safepoints were recorded for only {part:.3} s of {whole:.3} s, so the real stops may be longer."
+        ));
     }
     if tables.covered.is_empty() {
         let remedy = if flags == GC_LOG_FLAGS { "the `uptime` decorator" } else { "-XX:+PrintGCTimeStamps" };

@@ -159,17 +159,17 @@ fn paused_within_window(events: &Events<'_>) -> Nanos {
 fn failures(events: &Events<'_>) -> Failures {
     use jitlens_model::Collector::{Cms, Parallel, Serial};
     let count = |failure| events.pauses.iter().filter(|pause| pause.failure == Some(failure)).count();
-    let by_jfr = events.scope.run.sources.iter().all(|source| source.kind != jitlens_model::SourceKind::TextLog);
+    let by_jfr = !events.scope.run.gc.by_log && events.scope.run.has_source(jitlens_model::SourceKind::Jfr);
     // The collectors with generations tell of these only together with the generations' sizes, and CMS tells of a
     // concurrent mode failure only on JDK 8 or at debug level.
     let hidden = matches!(events.collector(), Some(Serial | Parallel | Cms) | None)
-        && events.pauses.iter().all(|pause| pause.pools.is_empty())
+        && events.pauses.iter().all(|pause| pause.pools.is_empty() || !events.scope.run.gc.by_log)
         && !by_jfr;
     let is_unified_cms = !by_jfr && events.collector() == Some(Cms) && events.scope.run.jvm.major() != Some(8);
     let unless_hidden =
         |count: usize, hidden: bool| (count > 0 || !hidden || events.pauses.is_empty()).then_some(count);
     Failures {
-        evacuation: Some(count(GcFailure::Evacuation)),
+        evacuation: unless_hidden(count(GcFailure::Evacuation), !by_jfr && !events.scope.run.gc.by_log),
         promotion: unless_hidden(count(GcFailure::Promotion), hidden),
         concurrent_mode: unless_hidden(
             count(GcFailure::ConcurrentMode),

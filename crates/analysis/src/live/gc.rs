@@ -10,21 +10,31 @@ use crate::gc::managers::Managers;
 
 #[derive(Default)]
 pub struct Sums {
-    figures: GcReport,
+    figures: Figures,
     managers: Share<Managers>,
     longest_stop: Share<Option<Nanos>>,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Default)]
+struct Figures {
+    pauses: Share<u64>,
+    full_collections: Share<u64>,
+    paused_ms: Share<Nanos>,
+    pause_max_ms: Share<Option<Nanos>>,
+    stalls: Share<u64>,
+    stalled_ms: Share<Nanos>,
+}
+
+#[derive(Debug, Serialize)]
 pub struct GcReport {
     pub pauses: Share<u64>,
-    pub full_collections: Share<u64>,
+    pub full_collections: Option<Share<u64>>,
     pub paused_ms: Share<Nanos>,
     pub pause_max_ms: Share<Option<Nanos>>,
     /// The longest safepoint, with the time to reach it.
     pub stop_max_ms: Option<Share<Option<Nanos>>>,
-    pub stalls: Share<u64>,
-    pub stalled_ms: Share<Nanos>,
+    pub stalls: Option<Share<u64>>,
+    pub stalled_ms: Option<Share<Nanos>>,
     pub managers: Vec<ManagerReport>,
 }
 
@@ -60,7 +70,8 @@ impl Sums {
         }
     }
 
-    pub fn report(&self, topics: &HashSet<Topic>) -> GcReport {
+    pub fn report(&self, topics: &HashSet<Topic>, collector: Option<Collector>) -> GcReport {
+        let (figures, knows_stalls) = (&self.figures, topics.contains(&Topic::Stalls) || self.figures.stalls.total > 0);
         let recent = self.managers.interval.rows();
         let manager = |total: Manager| ManagerReport {
             interval: recent.iter().find(|row| row.name == total.name).cloned(),
@@ -69,7 +80,14 @@ impl Sums {
         GcReport {
             stop_max_ms: topics.contains(&Topic::Safepoints).then_some(self.longest_stop),
             managers: self.managers.total.rows().into_iter().map(manager).collect(),
-            ..self.figures.clone()
+            pauses: figures.pauses,
+            // One counter of CMS is for the pauses of its cycles and for full collections alike.
+            full_collections: (collector != Some(Collector::Cms) || topics.contains(&Topic::Safepoints))
+                .then_some(figures.full_collections),
+            paused_ms: figures.paused_ms,
+            pause_max_ms: figures.pause_max_ms,
+            stalls: knows_stalls.then_some(figures.stalls),
+            stalled_ms: knows_stalls.then_some(figures.stalled_ms),
         }
     }
 

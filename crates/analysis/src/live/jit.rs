@@ -53,7 +53,7 @@ pub struct JitReport<'a> {
     pub loaded: Option<Share<u64>>,
     pub unloaded: Option<Share<u64>>,
     pub traps: Option<Share<u64>>,
-    /// Compilations at tiers 1 to 4.
+    /// Attempts at tiers 1 to 4, with those that failed or have not ended.
     pub by_tier: Option<[u64; 4]>,
     pub methods: Option<usize>,
     /// Since the JVM started.
@@ -131,7 +131,7 @@ impl Sums {
         tally.compiled.add((!failed).into());
         self.failed.add(failed.into());
         self.time.add(time);
-        if let Some(count) = row.tier.filter(|_| !failed).and_then(|tier| tally.by_tier.get_mut(usize::from(tier))) {
+        if let Some(count) = row.tier.and_then(|tier| tally.by_tier.get_mut(usize::from(tier))) {
             *count += 1;
         }
         if row.duration.is_some() || !self.has_ends {
@@ -200,14 +200,19 @@ impl Sums {
             counted(|totals| totals.time.0 as u64)
                 .map(|time| Share { total: Nanos(time.total as i64), interval: Nanos(time.interval as i64) })
         };
+        // A log has the starts of the compilations that fail too.
+        let (all, failed) =
+            (self.tally().compiled, counted(|totals| totals.failed).filter(|_| !self.has_ends).unwrap_or_default());
+        let succeeded = Share {
+            total: all.total.saturating_sub(failed.total),
+            interval: all.interval.saturating_sub(failed.interval),
+        };
         // Probes do not tell C1's tiers apart.
         let tiers = [&self.begun, &self.ended]
             .into_iter()
-            .find(|tally| tally.compiled.total > 0 && tally.by_tier.iter().sum::<u64>() == tally.compiled.total);
+            .find(|tally| tally.compiled.total > 0 && tally.by_tier.iter().sum::<u64>() >= tally.compiled.total);
         JitReport {
-            compiled: knows(Topic::Compilations)
-                .then_some(self.tally().compiled)
-                .or_else(|| counted(|totals| totals.compiled)),
+            compiled: knows(Topic::Compilations).then_some(succeeded).or_else(|| counted(|totals| totals.compiled)),
             failed: self.has_ends.then_some(self.failed).or_else(|| counted(|totals| totals.failed)),
             time_ms: self.has_ends.then_some(self.time).or_else(counted_time),
             loaded: knows(Topic::NativeWrappers).then_some(self.loaded),

@@ -114,7 +114,8 @@ impl Statistics {
             is_final,
             lost_events: self.lost_events,
             jit: query.jit.then(|| self.jit.report(&self.topics, query, names)),
-            gc: (query.gc && self.topics.contains(&Topic::Pauses)).then(|| self.gc.report(&self.topics)),
+            gc: (query.gc && self.topics.contains(&Topic::Pauses))
+                .then(|| self.gc.report(&self.topics, self.jvm.collector)),
         }
     }
 

@@ -15,6 +15,7 @@ pub struct TrapSite<'a> {
     pub method: MethodName<'a>,
     pub signature: Option<&'a str>,
     pub bci: i32,
+    pub source: Option<String>,
     pub reason: &'a str,
     pub count: usize,
 }
@@ -30,14 +31,15 @@ pub struct Invalidated {
 
 pub(super) fn trap_sites<'a>(scope: &Scope<'a>, traps: &[&Trap]) -> Vec<TrapSite<'a>> {
     let sites = traps.iter().filter_map(|trap| Some((*trap.frames.first()?, trap.reason)));
-    let site = |((Frame { method, bci }, reason), traps): (_, Vec<_>)| {
-        let method = scope.names.method(method);
-        TrapSite { method, signature: method.descriptor, bci, reason: scope.names.text(reason), count: traps.len() }
+    let mut sites: Vec<_> = group(sites, |&site| site).into_iter().map(|(site, traps)| (site, traps.len())).collect();
+    sites.sort_by_key(|&((frame, reason), count)| {
+        (Reverse(count), scope.names.method(frame.method), frame.bci, scope.names.text(reason))
+    });
+    let site = |((Frame { method: id, bci }, reason), count)| {
+        let (method, source) = (scope.names.method(id), scope.source(id, bci));
+        TrapSite { method, signature: method.descriptor, bci, source, reason: scope.names.text(reason), count }
     };
-    let mut sites: Vec<_> = group(sites, |&site| site).into_iter().map(site).collect();
-    sites.sort_by_key(|site| (Reverse(site.count), site.method, site.bci, site.reason));
-    sites.truncate(LISTED);
-    sites
+    sites.into_iter().take(LISTED).map(site).collect()
 }
 
 pub(super) fn invalidated(scope: &Scope<'_>) -> Option<Invalidated> {

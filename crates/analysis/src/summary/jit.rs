@@ -88,7 +88,11 @@ pub struct CodeCache {
 pub(super) fn jit<'a>(scope: &Scope<'a>) -> Option<Jit<'a>> {
     let run = scope.run;
     let listed = scope.knows_compilations();
-    (listed || !scope.is_outside() && (run.traps.known().is_some() || !run.jit_totals.is_empty())).then_some(())?;
+    (listed
+        || run.compilations.known().is_none()
+            && !scope.is_outside()
+            && (run.traps.known().is_some() || !run.jit_totals.is_empty()))
+    .then_some(())?;
     let attempts: Vec<&Compilation> = scope.compilations().filter(|row| row.is_attempt()).collect();
     let compiled = || attempts.iter().filter(|row| row.is_compiled());
     let failed = || attempts.iter().filter(|row| !row.is_compiled());

@@ -11,6 +11,7 @@ pub use deopts::{Invalidated, TrapSite};
 pub use inlining::TopTierInlining;
 pub use jit::{CodeCache, Jit, JvmTotals, Slow, Tier};
 
+use crate::cpu::{Cpu, Profile};
 use crate::{Answer, Scope, gc};
 
 #[derive(Debug, Serialize)]
@@ -18,6 +19,7 @@ pub struct Summary<'a> {
     pub jit: Option<Jit<'a>>,
     pub gc: Option<gc::Totals<'a>>,
     pub safepoints: Option<gc::Safepoints<'a>>,
+    pub cpu: Option<Cpu>,
     #[serde(skip)]
     pub clock_step: Option<Nanos>,
     /// What would record this JVM's collections and safepoints.
@@ -30,6 +32,7 @@ pub fn summary<'a>(scope: &Scope<'a>) -> Answer<'a, Summary<'a>> {
         jit: jit::jit(scope),
         gc: gc::totals(scope),
         safepoints: gc::safepoints(scope),
+        cpu: Profile::of(scope).map(|profile| profile.totals()),
         clock_step: scope.run.compile_clock_step(),
         gc_flags: gc::flags_for(scope),
     };

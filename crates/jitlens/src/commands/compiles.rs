@@ -97,7 +97,11 @@ impl Compiles {
             Sort::Size => Order::Size,
         });
         let query = Query { filter, order, top, inlining, traps, phases, stable };
-        let runs = self.inputs.answer(Options::default(), |scope| compiles::compiles(scope, &query))?;
+        let runs = self
+            .inputs
+            .answer(Options { all_decisions: inlining || phases, gc_phases: false, ..Options::default() }, |scope| {
+                compiles::compiles(scope, &query)
+            })?;
         printer.indent = false;
         let table = |out: &mut dyn std::io::Write| match () {
             () if inlining => csv::compile_parts(out, &runs, |compile| &compile.inlining),

@@ -1,9 +1,8 @@
 use jitlens_analysis::Pattern;
 use jitlens_analysis::methods::{self, Query, Ranking};
 use jitlens_output::{csv, text};
-use jitlens_read::Options;
 
-use crate::inputs::Inputs;
+use crate::inputs::{self, Inputs};
 
 #[derive(clap::Args)]
 pub struct Methods {
@@ -47,8 +46,8 @@ impl Methods {
         });
         let rankings = if self.sort.is_empty() { Ranking::ALL.to_vec() } else { chosen.collect() };
         let query = Query { method: self.method, rankings, top: self.top };
-        let options = Options { decisions: false, ..Options::default() };
-        let runs = self.inputs.answer(options, |scope| methods::methods(scope, &query))?;
+
+        let runs = self.inputs.answer(inputs::without_decisions(), |scope| methods::methods(scope, &query))?;
         Ok(self.inputs.printer().print(&runs, |page| text::methods(page, &runs), |out| csv::methods(out, &runs))?)
     }
 }

@@ -1,15 +1,22 @@
 //! A file for each command: its options, and which view it prints.
 
+mod codecache;
 mod compiles;
+mod deopts;
 #[cfg(target_os = "linux")]
 mod doctor;
 mod export;
 mod gc;
+mod hot;
+mod inlining;
+mod method;
 mod methods;
 #[cfg(target_os = "linux")]
 mod ps;
 mod run;
 mod summary;
+mod warmup;
+
 #[cfg(target_os = "linux")]
 mod top;
 #[cfg(target_os = "linux")]
@@ -33,6 +40,18 @@ pub enum Command {
     Doctor(doctor::Doctor),
     /// One screen: what the JIT and the collector did, and what it cost
     Summary(summary::Summary),
+    /// Where CPU time went, by tier and method
+    Hot(hot::Hot),
+    /// CPU share by tier, compiler queues and pauses over time, and when compilation settled
+    Warmup(warmup::Warmup),
+    /// The calls that the final code did not inline, and why
+    Inlining(inlining::Inlining),
+    /// Traps by site, invalidations by class, and what they cost
+    Deopts(deopts::Deopts),
+    /// The code cache's use over time, its largest methods, and what followed if it was full
+    Codecache(codecache::Codecache),
+    /// One method's whole story, with its bytecode and source
+    Method(method::Method),
     /// Each compilation; on request with its inlining tree, traps and phases
     Compiles(compiles::Compiles),
     /// Methods ranked: slowest and fastest to compile, largest, most recompiled, failed
@@ -56,6 +75,12 @@ impl Command {
             #[cfg(target_os = "linux")]
             Command::Doctor(command) => command.execute(),
             Command::Summary(command) => command.execute(),
+            Command::Hot(command) => command.execute(),
+            Command::Warmup(command) => command.execute(),
+            Command::Inlining(command) => command.execute(),
+            Command::Deopts(command) => command.execute(),
+            Command::Codecache(command) => command.execute(),
+            Command::Method(command) => command.execute(),
             Command::Compiles(command) => command.execute(),
             Command::Methods(command) => command.execute(),
             Command::Gc(command) => command.execute(),

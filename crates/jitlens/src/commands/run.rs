@@ -54,8 +54,9 @@ impl Run {
 
 fn report(file: Option<File>, format: Format, folder: PathBuf) -> Result<()> {
     let paths = [folder];
-    let scopes = Selection::default().scopes(inputs::read(&paths, super::summary::options())?)?;
-    let runs: Vec<_> = scopes.iter().map(summary::summary).collect();
+    let scopes = Selection::default().scopes(inputs::read(&paths, inputs::top_tier_only())?)?;
+    let runs: Vec<_> =
+        scopes.into_iter().map(|scope| summary::summary(&inputs::with_classes(scope, &[], &[]))).collect();
     if file.is_none() {
         // The program may have left its last line open.
         writeln!(std::io::stderr())?;

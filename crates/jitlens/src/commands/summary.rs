@@ -3,7 +3,6 @@ use std::path::PathBuf;
 
 use jitlens_analysis::{Answer, summary};
 use jitlens_output::{csv, text};
-use jitlens_read::Options;
 
 use crate::inputs::{self, Inputs};
 use crate::printer::Printer;
@@ -16,7 +15,7 @@ pub struct Summary {
 
 impl Summary {
     pub fn execute(self) -> anyhow::Result<()> {
-        let runs = self.inputs.answer(options(), summary::summary)?;
+        let runs = self.inputs.answer(inputs::top_tier_only(), summary::summary)?;
         Ok(print(self.inputs.printer(), &runs, &self.inputs.paths)?)
     }
 }
@@ -27,8 +26,4 @@ pub fn print(printer: Printer, runs: &[Answer<'_, summary::Summary<'_>>], paths:
         |page| text::summary(page, runs, inputs::to_type(paths).as_deref()),
         |out| csv::figures(out, runs),
     )
-}
-
-pub fn options() -> Options {
-    Options { gc_phases: false, ..Options::default() }
 }

@@ -16,7 +16,10 @@ pub struct Top {
 
 impl Top {
     pub fn execute(self) -> Result<()> {
-        ensure!(std::io::stdout().is_terminal(), "top needs a terminal; `jitlens trace -p PID` prints to anything");
+        ensure!(
+            std::io::stdin().is_terminal() && std::io::stdout().is_terminal(),
+            "top needs a terminal; `jitlens trace -p PID` prints to anything"
+        );
         screen::show(self.pid, self.via.map(Into::into), &*stop_flag()?)
     }
 }

@@ -93,15 +93,22 @@ impl Trace {
             None => Session::launch(&self.command, request)?,
         };
         let query = Query { top: self.top, jit: topics.jit, gc: topics.gc, method: self.method.clone() };
+        let (printer, writing) = printer.relayed();
+        let is_told_to_stop = || stop.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed));
         let mut stream = Stream { printer, watched: Watched::default(), query };
-        let printed =
-            self.follow(&mut session, &mut stream, || stop.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)));
+        let printed = self.follow(&mut session, &mut stream, is_told_to_stop);
         let last = session.stop();
         let printed = printed.and_then(|()| stream.news(&session, last)).and_then(|()| stream.reports(&session, true));
-        let (ended, notes) = session.finish()?;
+        let Stream { printer, watched, .. } = stream;
+        drop(printer);
+        let (ended, mut notes) = session.finish()?;
+        let printed = writing.finish(is_told_to_stop).and_then(|dropped| {
+            notes.extend((dropped > 0).then(|| format!("{dropped} lines were dropped while the output was blocked.")));
+            printed
+        });
         notes.iter().chain(ended.iter().flat_map(|ended| &ended.notes)).for_each(|note| say(note));
         let Some(ended) = ended else { return Ok(printed?) };
-        if !ended.recorded && stream.watched.0.is_empty() {
+        if !ended.recorded && watched.0.is_empty() {
             say(super::run::NO_JVM);
         }
         printed

@@ -4,6 +4,7 @@ mod chooser;
 mod draw;
 mod state;
 
+use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -13,28 +14,37 @@ use jitlens_model::Way;
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
+use rustix::event::{PollFd, PollFlags, Timespec};
+
 use self::state::State;
 use crate::watching::Watched;
 
 const FRAME: Duration = Duration::from_secs(1);
 
 /// Gives the terminal back as it was, however the screen ends.
-struct Screen(DefaultTerminal);
+struct Screen(ManuallyDrop<DefaultTerminal>);
+
+impl Screen {
+    fn open() -> std::io::Result<Screen> {
+        ratatui::try_init().map(ManuallyDrop::new).map(Screen)
+    }
+}
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        let _ = ratatui::try_restore();
+        // The terminal's own drop reports a failure on stderr, and panics if that is gone too.
+        let _ = (self.0.show_cursor(), ratatui::try_restore());
     }
 }
 
 pub fn show(pid: Option<u32>, via: Option<Way>, stop: &AtomicBool) -> Result<()> {
     let chosen = match pid {
         Some(pid) => Some(pid),
-        None => chooser::choose(&mut Screen(ratatui::try_init()?).0, stop)?,
+        None => chooser::choose(&mut Screen::open()?.0, stop)?,
     };
     let Some(pid) = chosen else { return Ok(()) };
     let mut trace = Trace::attach(pid, Request { via, topics: Topics { jit: true, gc: true }, folder: None })?;
-    let shown = watch(&mut Screen(ratatui::try_init()?).0, &mut trace, pid, stop);
+    let shown = watch(&mut Screen::open()?.0, &mut trace, pid, stop);
     trace.stop();
     trace.finish()?;
     shown
@@ -75,7 +85,14 @@ enum Input {
 }
 
 fn next_input(wait: Duration) -> std::io::Result<Option<Input>> {
-    Ok(match event::poll(wait)?.then(event::read).transpose()? {
+    // The library would wait for ever on a terminal that has hung up.
+    let stdin = std::io::stdin();
+    let mut terminal = [PollFd::new(&stdin, PollFlags::IN)];
+    let _ = rustix::event::poll(&mut terminal, Timespec::try_from(wait).ok().as_ref());
+    if terminal[0].revents().intersects(PollFlags::HUP | PollFlags::ERR | PollFlags::NVAL) {
+        return Ok(Some(Input::Quit));
+    }
+    Ok(match event::poll(Duration::ZERO)?.then(event::read).transpose()? {
         // In raw mode, Ctrl-C is a key and no signal.
         Some(Event::Key(KeyEvent { code: KeyCode::Char('c'), modifiers: KeyModifiers::CONTROL, .. })) => {
             Some(Input::Quit)

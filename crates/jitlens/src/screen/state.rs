@@ -125,7 +125,7 @@ impl State {
         let figures = [
             (format!("compilations: {}/s", count(compiled.map(|number| number as usize))), compiled),
             (
-                format!("heap: {} of {}", bytes(status.heap_used_bytes), bytes(status.heap_committed_bytes)),
+                format!("heap: {}, {} committed", bytes(status.heap_used_bytes), bytes(status.heap_committed_bytes)),
                 status.heap_used_bytes,
             ),
             (format!("paused: {}/s", duration(paused)), paused.map(|time| time.0 as u64 / 1000)),

@@ -220,3 +220,37 @@ fn nothing_is_signalled_that_might_mind() {
         assert_eq!(deaf.dismiss(), "");
     }
 }
+
+#[test]
+fn a_log_that_someone_switches_off_and_a_socket_that_is_removed_do_no_harm() {
+    for jdk in Jdk::among(&[21]) {
+        let scratch = Scratch::new();
+        let mut servant = Servant::start(jdk.java(scratch.path()).args(FLAGS));
+        let mut tracer =
+            Tracer::start(&mut scratch.jitlens(&format!("trace -p {} --gc --interval 200ms", servant.pid)));
+        jcmd(&jdk, &servant, "VM.log disable");
+        servant.ask(&["gc"; 5]);
+        tracer.next(|line| line["lost_events"] == 5);
+        std::fs::remove_file(format!("/tmp/.java_pid{}", servant.pid)).unwrap();
+        tracer.signal(Signal::TERM);
+        tracer.final_report();
+        assert_eq!((servant.leftovers(servant.pid), servant.dismiss()), (0, String::new()));
+    }
+}
+
+#[test]
+fn output_that_nobody_reads_does_not_keep_the_log_on() {
+    for jdk in Jdk::among(&[21]) {
+        let scratch = Scratch::new();
+        let mut servant = Servant::start(jdk.java(scratch.path()).args(FLAGS));
+        let tracer =
+            Tracer::start(&mut scratch.jitlens(&format!("trace -p {} --interval 10ms --top 500", servant.pid)));
+        servant.ask(&["forge 300 300", "litter"]);
+        tracer.signal(Signal::TERM);
+        let is_cleared = (0..100).any(|_| {
+            std::thread::sleep(Duration::from_millis(100));
+            servant.leftovers(servant.pid) == 0
+        });
+        assert!(is_cleared);
+    }
+}

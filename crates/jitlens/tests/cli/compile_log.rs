@@ -31,7 +31,8 @@ fn assert_counters_agree(jdk: &Jdk, scratch: &Scratch) -> Value {
     let theirs =
         json!([counter("totalCompiles"), counter("osrCompiles"), failed, counter("nmethodCodeSize"), true, []]);
     assert_eq!(ours, theirs, "JDK {}", jdk.version);
-    assert_eq!(run["jvm"]["major"], jdk.version);
+    assert_eq!((&run["jvm"]["major"], &run["jvm"]["program"]), (&json!(jdk.version), &json!("Tour")));
+    assert!(list(&run["jvm"]["flags"]).contains(&json!("-Xbatch")));
     run
 }
 

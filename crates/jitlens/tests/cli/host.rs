@@ -90,6 +90,14 @@ fn top_takes_keys_survives_resizing_and_restores_the_terminal() {
         tmux(&["send-keys", "q"]);
         wait_for(&|screen| screen.contains("status 0\n0") && !screen.contains("PAUSED"));
         assert_eq!(servant.leftovers(servant.pid), 0);
+        // A terminal that hangs up ends it too.
+        tmux(&["new-window", &script]);
+        wait_for(&|screen| screen.contains("Servant · pid"));
         tmux(&["kill-server"]);
+        let is_cleared = (0..100).any(|_| {
+            std::thread::sleep(Duration::from_millis(100));
+            servant.leftovers(servant.pid) == 0
+        });
+        assert!(is_cleared);
     }
 }

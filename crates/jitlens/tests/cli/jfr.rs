@@ -169,3 +169,26 @@ fn a_chunk_beyond_4_gib_is_read() {
     file.write_all_at(&new, size).unwrap();
     assert_eq!(pick(&json!(scratch.runs("huge")), &["notes"]), json!([[[]], [[]]]));
 }
+
+#[test]
+fn a_recording_takes_nothing_from_a_gc_log_and_claims_no_time_that_it_lacks() {
+    for (version, collector) in [(11, "Serial"), (21, "Shenandoah"), (8, "CMS")] {
+        for jdk in Jdk::among(&[version]) {
+            let (_, flags) = jdk.collectors().find(|(name, _)| *name == collector).unwrap();
+            let scratch = with_all_logs(&jdk, &[&flags[..], &["-Xmx48m", "Litter", "300", "36"]].concat());
+            let (both, logged) = (scratch.run("gc r.jfr gc.log")["gc"].clone(), scratch.run("gc gc.log")["gc"].clone());
+            assert_eq!(
+                [&both["by_cause"], &both["concurrent"]],
+                [&logged["by_cause"], &logged["concurrent"]],
+                "{collector}"
+            );
+            assert!(
+                scratch.run("r.jfr gc.log --until 10ms")["jit"].is_null()
+                    && scratch.run("r.jfr jit.log --until 10ms")["gc"].is_null()
+            );
+            if collector == "CMS" {
+                assert_eq!(scratch.run("r.jfr")["gc"]["failures"], logged["failures"]);
+            }
+        }
+    }
+}

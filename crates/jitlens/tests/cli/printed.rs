@@ -83,6 +83,6 @@ fn every_form_gives_the_same_and_two_runs_stay_apart() {
         scratch.write(name, bytes);
         assert!(by_id(&scratch, &format!("{name} -i --traps")) == clean, "{name} differs");
     }
-    scratch.write("twice", text.repeat(2));
+    scratch.write("twice", text.clone() + &regex::Regex::new(r"(?m)^(\d+) ").unwrap().replace_all(&text, "${1}5 "));
     assert_eq!(scratch.runs("twice").len(), 2);
 }

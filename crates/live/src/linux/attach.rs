@@ -65,11 +65,12 @@ fn connect(jvm: &JvmProcess) -> io::Result<UnixStream> {
     let tmp = jvm.folder("/tmp")?;
     match socket(jvm, &tmp) {
         Ok(stream) => return Ok(stream),
-        // A JVM that listens already would take the signal as a request to print its threads.
-        Err(error) if jvm.threads().any(|(_, name)| name == LISTENER) => {
-            return Err(io::Error::other(format!(
-                "it listens, but its socket in /tmp cannot be used ({error}); it may have been removed"
-            )));
+        // From JDK 14 the signal makes a JVM replace a socket that is gone. Otherwise one that listens prints its threads.
+        Err(error)
+            if jvm.threads().any(|(_, name)| name == LISTENER)
+                && !(error.kind() == io::ErrorKind::NotFound && jvm.major() >= Some(14)) =>
+        {
+            return Err(io::Error::other(format!("it listens, but its socket in /tmp cannot be used ({error})")));
         }
         Err(_) => {}
     }
@@ -97,17 +98,27 @@ fn connect(jvm: &JvmProcess) -> io::Result<UnixStream> {
             match socket(jvm, &tmp) {
                 Err(_) if Instant::now() < deadline && !jvm.has_exited_within(Duration::from_millis(2)) => {}
                 result => {
-                    break result.map_err(|error| io::Error::other(format!("it did not start to listen: {error}")));
+                    break result.map_err(|error| {
+                        io::Error::other(format!(
+                            "it did not start to listen within 5 s, perhaps for a long pause ({error}); try again"
+                        ))
+                    });
                 }
             }
         }
     });
-    let _ = unlinkat(&tmp, &trigger, AtFlags::empty());
+    // A JVM in a long pause takes the signal only afterwards, and must still find the file then.
+    if connected.is_ok() || jvm.has_exited_within(Duration::ZERO) {
+        let _ = unlinkat(&tmp, &trigger, AtFlags::empty());
+    }
     connected
 }
 
 /// Runs a diagnostic command. The JVM reports most refusals only in the text that this gives.
 pub fn command(jvm: &JvmProcess, line: &str) -> io::Result<String> {
+    if jvm.process.stat().is_ok_and(|stat| matches!(stat.state, 'T' | 't')) {
+        return Err(io::Error::other("it is stopped"));
+    }
     let mut stream = connect(jvm)?;
     stream.set_read_timeout(Some(ANSWERING))?;
     stream.write_all(format!("1\0jcmd\0{line}\0\0\0").as_bytes())?;

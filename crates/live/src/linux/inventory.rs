@@ -64,7 +64,8 @@ fn figures(jvm: &JvmProcess) -> RunningJvm {
         version: counters.as_ref().and_then(|counters| counters.text("java.property.java.version")).or(facts.version),
         uptime_ms: facts.started.map(|started| clock::now() - started).or_else(|| jvm.age()),
         collector: facts.collector,
-        heap_used_bytes: heap.map(|heap| heap.0),
+        // G1 does not count what is in use until it has filled a region.
+        heap_used_bytes: heap.map(|heap| heap.0).filter(|&used| used > 0),
         heap_committed_bytes: heap.map(|heap| heap.1),
         compiled: jit.map(|jit| jit.0),
         jit_time_ms: jit.map(|jit| jit.2),
@@ -88,7 +89,7 @@ fn with_way(jvm: &JvmProcess) -> RunningJvm {
     }
     match attach::obstacle(jvm) {
         None => RunningJvm { way: Some(Way::Logs), ..found },
-        Some(_) if found.heap_used_bytes.is_some() => RunningJvm { way: Some(Way::Counters), ..found },
+        Some(_) if found.compiled.is_some() => RunningJvm { way: Some(Way::Counters), ..found },
         Some(obstacle) => RunningJvm { obstacle: Some(format!("not at all: {obstacle}")), ..found },
     }
 }

@@ -160,6 +160,11 @@ impl JvmProcess {
         from_variables.chain(self.process.cmdline().unwrap_or_default().into_iter().skip(1)).collect()
     }
 
+    pub fn major(&self) -> Option<u32> {
+        let version = self.counters().and_then(|mut file| file.read()?.jvm()?.version).or_else(|| self.release());
+        jitlens_model::Jvm { version, ..Default::default() }.major()
+    }
+
     /// From the JDK's `release` file, for a JVM without counters.
     pub fn release(&self) -> Option<String> {
         let mut text = String::new();

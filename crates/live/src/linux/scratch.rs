@@ -6,6 +6,7 @@
 use std::io;
 use std::os::fd::OwnedFd;
 use std::rc::Rc;
+use std::time::Duration;
 
 use rustix::fs::{AtFlags, FlockOperation, Mode, OFlags, fchown, flock, fstat, mkdirat, openat, unlinkat};
 use rustix::process::{Gid, Uid, geteuid};
@@ -14,6 +15,7 @@ use super::process::{JvmProcess, names_in};
 use super::{attach, clock};
 
 const PREFIX: &str = ".jitlens-";
+const ROOM: u64 = 40 << 20;
 pub const LOG: &str = "log";
 
 pub struct Scratch {
@@ -30,6 +32,12 @@ impl Scratch {
         let outputs = attach::command(jvm, "VM.log list")?;
         clear_leftovers(jvm, &outputs);
         let (tmp, name) = (jvm.folder("/tmp")?, format!("{PREFIX}{}-{}", jvm.own_pid, clock::now().0.0));
+        // A JVM that cannot write its log says so on the program's own output.
+        if rustix::fs::fstatvfs(&tmp)
+            .is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < ROOM)
+        {
+            return Err(io::Error::other("its /tmp has under 40 MB free"));
+        }
         mkdirat(&tmp, &name, Mode::RWXU)?;
         let scratch = Scratch::lock(jvm, name, geteuid().as_raw())?;
         if geteuid().is_root() {
@@ -60,15 +68,19 @@ impl Scratch {
 
     /// Switches off what is on, and leaves the files to be read.
     pub fn switch_off(&mut self) -> io::Result<()> {
-        let commands = [
-            (std::mem::take(&mut self.has_log), format!("VM.log output={} what=all=off", self.log_output())),
-            (std::mem::take(&mut self.has_recording), format!("JFR.stop name={}", self.name)),
-        ];
-        let is_alive = || !self.jvm.has_exited_within(std::time::Duration::from_millis(1));
-        for (_, command) in commands.iter().filter(|(is_on, _)| *is_on && is_alive()) {
-            attach::command(&self.jvm, command)
-                .map(drop)
-                .or_else(|error| if is_alive() { Err(error) } else { Ok(()) })?;
+        let (jvm, stop_log, stop_recording) = (
+            &self.jvm,
+            format!("VM.log output={} what=all=off", self.log_output()),
+            format!("JFR.stop name={}", self.name),
+        );
+        let has_exited = |millis| jvm.has_exited_within(Duration::from_millis(millis));
+        for (is_on, command) in [(&mut self.has_log, stop_log), (&mut self.has_recording, stop_recording)] {
+            if *is_on && !has_exited(0) {
+                attach::command(jvm, &command)
+                    .map(drop)
+                    .or_else(|error| if has_exited(200) { Ok(()) } else { Err(error) })?;
+            }
+            *is_on = false;
         }
         Ok(())
     }
@@ -80,7 +92,10 @@ fn log_output(folder: &str) -> String {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        let _ = self.switch_off();
+        // What is still on is found by its folder.
+        if self.switch_off().is_err() {
+            return;
+        }
         for name in names_in(&self.folder) {
             let _ = unlinkat(&self.folder, name, AtFlags::empty());
         }

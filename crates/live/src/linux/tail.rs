@@ -1,7 +1,7 @@
 //! Reads a file as it grows, across rotation.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::os::unix::fs::MetadataExt;
 
 /// Opens the file that has the name now, with a rotated file's ending or none.
@@ -15,18 +15,22 @@ pub struct Tail {
     file: Option<File>,
     /// Times that the log rotated further than it could be followed.
     pub overrun: u64,
+    /// How far into a file to read, where its owner could make it endless.
+    pub most_bytes: u64,
 }
 
 impl Tail {
     pub fn new(open: Opener) -> Tail {
-        Tail { file: open("").ok(), open, overrun: 0 }
+        Tail { file: open("").ok(), open, overrun: 0, most_bytes: u64::MAX }
     }
 
     /// Gives all that is new, piece by piece.
     pub fn read(&mut self, mut take: impl FnMut(&[u8])) {
-        let mut buffer = [0; 1 << 16];
+        let (mut buffer, most_bytes) = ([0; 1 << 16], self.most_bytes);
         let mut read_on = |file: &mut File| {
-            while let Ok(count @ 1..) = file.read(&mut buffer) {
+            let left = most_bytes.saturating_sub(file.stream_position().unwrap_or(0));
+            let mut new = file.take(left);
+            while let Ok(count @ 1..) = new.read(&mut buffer) {
                 take(&buffer[..count]);
             }
         };

@@ -181,13 +181,13 @@ impl Trace {
     fn discover(&mut self) {
         let Subject::Command { launched, since, followed, .. } = &mut self.subject else { return };
         let (folder, since, names, has_gc) = (launched.folder.path().to_owned(), *since, self.names, self.topics.gc);
-        let mut logs = logs_in(&folder);
+        let (mut logs, has_compile_log) = (logs_in(&folder), launched.wants_compile_log);
         logs.retain(|(name, _)| name.ends_with(".log") && followed.insert(name.clone()));
         for (name, pid) in logs {
             let listeners = &mut self.watch_of(pid).listeners;
-            if name.starts_with("jit") {
+            if name.starts_with("jit") && has_compile_log {
                 listeners.push(Box::new(CompileLog::new(folder.join(name), pid, since, names)));
-            } else {
+            } else if name.starts_with("gc") {
                 let mut log = TextLog::of_file(folder.join(name), names);
                 log.topics.extend(Topics { jit: false, gc: has_gc }.of_log());
                 listeners.push(Box::new(log));
@@ -234,7 +234,15 @@ impl Trace {
             Subject::Running(jvm) => jvm.has_exited_within(Duration::ZERO),
             Subject::Command { launched, .. } => launched.has_ended_within(Duration::ZERO),
         };
-        self.collect(Some(exited))
+        let mut news = self.collect(Some(exited));
+        if let (Subject::Command { launched, .. }, Some(watch), false) = (&self.subject, self.watches.first(), exited) {
+            let note = format!(
+                "The trace has ended. The command's JVMs go on logging into {} until they end.",
+                launched.folder.path().display()
+            );
+            news.push(News { pid: watch.feed.pid, zero: self.began, event: jitlens_model::Event::Note(note) });
+        }
+        news
     }
 
     /// Takes the probes off, which takes a moment, and waits for a command to end. Gives notes on the recording.

@@ -8,7 +8,7 @@ use jitlens_read::journal::Entry;
 
 use super::feed::{Feed, News, Outlet};
 use super::journal::Journal;
-use super::listeners::{CodeList, CounterWatch, Jfr, Listener, Pauses, TextLog, counts_pauses};
+use super::listeners::{Audit, CodeList, CounterWatch, Jfr, Listener, Pauses, TextLog, counts_pauses};
 use super::probes::Probes;
 use super::process::JvmProcess;
 use super::{attach, clock};
@@ -24,7 +24,7 @@ impl Topics {
     /// What a unified log tells. With probes beside it, those have said it already.
     pub(super) fn of_log(self) -> impl Iterator<Item = Topic> {
         let of_jit = [Topic::Compilations, Topic::Starts].into_iter().filter(move |_| self.jit);
-        of_jit.chain([Topic::Pauses, Topic::Safepoints].into_iter().filter(move |_| self.gc))
+        of_jit.chain([Topic::Pauses, Topic::Safepoints, Topic::Stalls].into_iter().filter(move |_| self.gc))
     }
 }
 
@@ -95,13 +95,16 @@ impl Watch {
             }
             (probes, _) if is_wanted(Way::Logs) && (jvm.is_modular() || via.is_some()) => {
                 let no_probes = probes.and_then(Result::err);
-                let more = no_probes.as_ref().map_or("or use --via counters".to_owned(), |reason| {
-                    format!("or use --via counters. Also, {reason}")
-                });
-                let mut log = switch_log_on().map_err(|reason| refusal(Way::Logs, format!("{reason}, {more}")))?;
+                let counters = if jvm.counters().is_some() { ", or use --via counters" } else { "" };
+                let also = no_probes.as_ref().map(|reason| format!(". Also, {reason}")).unwrap_or_default();
+                let mut log =
+                    switch_log_on().map_err(|reason| refusal(Way::Logs, format!("{reason}{counters}{also}")))?;
                 log.topics.extend(topics.of_log());
                 watch.way = Way::Logs;
                 watch.listeners.push(Box::new(log));
+                watch
+                    .listeners
+                    .extend(jvm.counters().map(|file| Box::new(Audit::new(file, topics)) as Box<dyn Listener>));
                 let remedy = no_probes.unwrap_or("use --via probes".to_owned());
                 notes.extend(topics.jit.then(|| format!("Each method's compile time, its signature, failures by method and loading are unknown without probes: {remedy}. Or start it with `jitlens trace -- java ...`.")));
             }

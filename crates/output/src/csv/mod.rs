@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use jitlens_analysis::Answer;
 use jitlens_analysis::compiles::{Compile, CompilerTotal, Compiles, PhaseTotal, Totals};
 use jitlens_analysis::gc::Collections;
+use jitlens_analysis::method::{Step, Stories};
 use jitlens_analysis::methods::{MethodRow, Methods, Ranking};
 use jitlens_model::MethodName;
 use serde::Serialize;
@@ -20,7 +21,7 @@ struct RunKey {
 }
 
 /// A row for each of `rows` of each run.
-fn by_run<'v, V, R: Serialize + Default + 'v>(
+pub fn by_run<'v, V, R: Serialize + Default + 'v>(
     out: impl Write,
     runs: &'v [Answer<'_, V>],
     rows: impl Fn(&'v V) -> Vec<&'v R>,
@@ -33,6 +34,21 @@ fn by_run<'v, V, R: Serialize + Default + 'v>(
 /// For rows that are of no run.
 pub fn rows<R: Serialize + Default>(out: impl Write, rows: &[R]) -> io::Result<()> {
     sheet::write(out, R::default(), rows)
+}
+
+/// A row for each step in the history of each method.
+pub fn histories(out: impl Write, runs: &[Answer<'_, Stories<'_>>]) -> io::Result<()> {
+    #[derive(Clone, Copy, Default, Serialize)]
+    struct Key<'a> {
+        run: usize,
+        method: MethodName<'a>,
+        signature: Option<&'a str>,
+    }
+    let stories = runs.iter().flat_map(|answer| answer.view.methods.iter().map(|story| (answer.run, story)));
+    let rows = stories.flat_map(|(run, story)| {
+        story.history.iter().map(move |step| (Key { run, method: story.method, signature: story.signature }, step))
+    });
+    sheet::write(out, (Key::default(), Step::default()), rows)
 }
 
 pub fn compiles(out: impl Write, runs: &[Answer<'_, Compiles<'_>>]) -> io::Result<()> {

@@ -1,9 +1,13 @@
 //! Small charts of block characters.
 
+use anstyle::Style;
 use jitlens_analysis::gc::{Bucket, HeapPoint};
+use jitlens_model::Uptime;
 
 use super::page::{ACCENT, FAINT, Page};
 use super::units::{bytes, count, duration, uptime};
+
+const EIGHTHS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 pub fn histogram(page: &mut Page<'_>, buckets: &[Bucket]) {
     const WIDTH: usize = 50;
@@ -19,7 +23,6 @@ pub fn histogram(page: &mut Page<'_>, buckets: &[Bucket]) {
 
 pub fn heap(page: &mut Page<'_>, points: &[HeapPoint]) {
     const ROWS: u64 = 8;
-    const EIGHTHS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     let top = points.iter().filter_map(|point| point.before_bytes.max(point.after_bytes)).max().unwrap_or(0).max(1);
     let eighths =
         |bytes: Option<u64>| (u128::from(bytes.unwrap_or(0)) * u128::from(ROWS * 8)).div_ceil(top.into()) as u64;
@@ -46,4 +49,25 @@ pub fn heap(page: &mut Page<'_>, points: &[HeapPoint]) {
         ends.map_or(("first".to_owned(), " last".to_owned()), |(first, last)| (uptime(first), uptime(last)));
     let width = points.len().saturating_sub(first.len());
     page.spaces(13).put(FAINT, format_args!("{first}{last:>width$}")).end();
+}
+
+/// A row of one character for each value, as high as its share of `top`. Anything above zero shows.
+pub fn strip(page: &mut Page<'_>, style: Style, label: &str, values: &[Option<f64>], top: f64, legend: &str) {
+    let bar = |value: &Option<f64>| match value {
+        None => ' ',
+        Some(..=0.) => '·',
+        Some(value) => EIGHTHS[((value / top * 8.).ceil() as usize).clamp(1, 8)],
+    };
+    if values.iter().any(Option::is_some) {
+        page.text(format_args!("  {label:<13}"))
+            .put(style, values.iter().map(bar).collect::<String>())
+            .put(FAINT, format_args!("  {legend}"))
+            .end();
+    }
+}
+
+/// The first and the last moment, under strips of that width.
+pub fn axis(page: &mut Page<'_>, first: Uptime, last: Uptime, width: usize) {
+    let (first, last) = (uptime(first), format!(" {}", uptime(last)));
+    page.spaces(15).put(FAINT, format_args!("{first}{last:>0$}", width.saturating_sub(first.len()))).end();
 }

@@ -8,14 +8,16 @@ use jitlens_model::{CompileKind, Eliminated, InvalidationCause, Nanos, Outcome, 
 
 use super::heading::{each_run, notes};
 use super::page::{BAD, FAINT, GOOD, Maybe, Page, WARNING};
-use super::units::{bytes, count, counted, measured, short, size};
+use super::sites;
+use super::units::{bytes, count, counted, measured, size};
 
 /// `counts` adds a line with each compilation's counters, wait and sizes.
 pub fn compiles(page: &mut Page<'_>, runs: &[Answer<'_, Compiles<'_>>], counts: bool) {
     let list = |page: &mut Page<'_>, answer: &Answer<'_, Compiles<'_>>| {
         let view = &answer.view;
         let Some(compiles) = &view.compilations else { return };
-        let lines = Lines { stable: view.stable, step: view.clock_step, counts };
+        let lines =
+            Lines { stable: view.stable, step: view.clock_step, counts, margin: if view.stable { 10 } else { 19 } };
         if compiles.is_empty() {
             page.text("No compilations to list.").end();
         } else if !view.stable {
@@ -34,7 +36,13 @@ pub fn compiles(page: &mut Page<'_>, runs: &[Answer<'_, Compiles<'_>>], counts: 
     }
 }
 
+/// The tree and the eliminations of one compilation, without a line for itself.
+pub(super) fn tree(page: &mut Page<'_>, compile: &Compile<'_>) {
+    Lines { stable: true, step: None, counts: false, margin: 2 }.inside(page, compile);
+}
+
 struct Lines {
+    margin: usize,
     stable: bool,
     step: Option<Nanos>,
     counts: bool,
@@ -52,6 +60,11 @@ impl Lines {
                 self.indent(page, 0).text(format_args!("register allocation attempts: {attempts}")).end();
             }
         }
+        self.inside(page, compile);
+        self.deoptimization(page, compile);
+    }
+
+    fn inside(&self, page: &mut Page<'_>, compile: &Compile<'_>) {
         compile.inlining.iter().flatten().flatten().for_each(|call| self.call(page, call));
         for eliminated in compile.eliminated.iter().flatten().flatten() {
             let subject = eliminated.subject.unwrap_or("?");
@@ -61,11 +74,10 @@ impl Lines {
             };
             self.indent(page, 0).put(GOOD, "eliminated ").text(what).text(path(&eliminated.frames)).end();
         }
-        self.deoptimization(page, compile);
     }
 
     fn indent<'p, 'w>(&self, page: &'p mut Page<'w>, depth: u32) -> &'p mut Page<'w> {
-        page.spaces(if self.stable { 10 } else { 19 } + 2 * depth as usize)
+        page.spaces(self.margin + 2 * depth as usize)
     }
 
     fn head(&self, page: &mut Page<'_>, row: &CompileRow<'_>) {
@@ -162,6 +174,7 @@ impl Lines {
             profile.extend(call.virtual_fallback.then(|| "others by virtual call".to_owned()));
             page.put(FAINT, format_args!("   [{}]", profile.join(", ")));
         }
+        call.source.iter().for_each(|source| _ = page.put(FAINT, format_args!("   {source}")));
         page.end();
     }
 
@@ -205,10 +218,8 @@ fn at(moment: Option<Uptime>) -> String {
     moment.map(|moment| format!(" at {} ms", whole_millis(moment))).unwrap_or_default()
 }
 
-/// From the innermost frame outwards.
 fn path(frames: &[Site<'_>]) -> String {
-    let step = |(index, site): (usize, &Site<'_>)| {
-        format!("{} {} @ {}", if index == 0 { " in" } else { " <" }, short(site.method), site.bci)
-    };
-    frames.iter().enumerate().map(step).collect()
+    let steps: Vec<String> =
+        frames.iter().map(|site| sites::place(site.method, site.bci, site.source.as_deref())).collect();
+    if steps.is_empty() { String::new() } else { format!(" in {}", steps.join(" < ")) }
 }

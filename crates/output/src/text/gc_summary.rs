@@ -113,7 +113,7 @@ fn stalls(stalls: &Stalls<'_>) -> String {
     if stalls.max_ms.is_none() {
         return "no thread had to wait for memory".to_owned();
     }
-    let lost = if stalls.out_of_memory > 0 {
+    let lost = if stalls.out_of_memory > Some(0) {
         format!("; {} ran out of memory", count(stalls.out_of_memory))
     } else {
         String::new()

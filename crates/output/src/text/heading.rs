@@ -32,8 +32,7 @@ fn heading<V>(page: &mut Page<'_>, answer: &Answer<'_, V>, numbered: bool) {
         jvm.collector.map(|collector| collector.name().to_owned()),
         jvm.pid.map(|pid| format!("pid {pid}")),
         jvm.logged_from_ms.zip(jvm.uptime_ms).map(|(first, last)| match first.0 {
-            // Text logs begin a moment after the JVM does.
-            first if first.millis() > 250. => format!("logged from {} to {}", duration(first), duration(last.0)),
+            first if first.millis() > 50. => format!("logged from {} to {}", duration(first), duration(last.0)),
             _ => format!("{} {}", if jvm.exited { "ran" } else { "logged until" }, duration(last.0)),
         }),
         answer.window.since.map(|since| format!("since {}", uptime(since))),

@@ -7,13 +7,13 @@ use super::table::table;
 use super::units::{bytes, duration};
 
 pub const JVM_HEADINGS: [&str; 9] =
-    ["pid", "<program", "<JDK", "uptime", "<collector", "heap", "JIT time", "GC pauses", "<trace"];
+    ["pid", "<program", "<JDK", "uptime", "<collector", "heap / committed", "JIT time", "GC pauses", "<trace"];
 
 pub fn jvm_cells(jvm: &RunningJvm) -> [String; 9] {
     let text = |text: Option<&str>| super::harmless(text.unwrap_or("?")).into_owned();
     let heap = jvm
         .heap_used_bytes
-        .map_or("?".to_owned(), |used| format!("{} of {}", bytes(used), bytes(jvm.heap_committed_bytes)));
+        .map_or("?".to_owned(), |used| format!("{} / {}", bytes(used), bytes(jvm.heap_committed_bytes)));
     [
         jvm.pid.to_string(),
         text(jvm.program.as_deref()),
@@ -23,7 +23,7 @@ pub fn jvm_cells(jvm: &RunningJvm) -> [String; 9] {
         heap,
         duration(jvm.jit_time_ms),
         duration(jvm.gc_pause_time_ms),
-        jvm.way.map_or(text(jvm.obstacle.as_deref()), |way| format!("through {}", way.name())),
+        jvm.way.map_or(text(jvm.obstacle.as_deref()), |way| format!("--via {}", way.name())),
     ]
 }
 

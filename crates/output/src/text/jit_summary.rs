@@ -47,10 +47,13 @@ pub fn jit(page: &mut Page<'_>, jit: &Jit<'_>, step: Option<Nanos>) {
         table(page.end(), ["   time", "tier", " inlined", "<slowest to compile"], rows);
     }
     if !jit.trap_sites.is_empty() {
-        let rows = jit
-            .trap_sites
-            .iter()
-            .map(|site| [count(site.count), format!("{} @ {}", short(site.method), site.bci), site.reason.to_owned()]);
+        let rows = jit.trap_sites.iter().map(|site| {
+            [
+                count(site.count),
+                super::sites::place(site.method, site.bci, site.source.as_deref()),
+                site.reason.to_owned(),
+            ]
+        });
         table(page.end(), ["  traps", "<where most fired", "<reason"], rows);
     }
 }
@@ -89,7 +92,11 @@ fn tier_row(tier: &Tier, step: Option<Nanos>) -> [String; 6] {
         _ => "",
     };
     [
-        format!("{} {}{purpose}", Maybe(tier.tier), tier.compiler.map_or("C2 or Graal", Compiler::name)),
+        format!(
+            "{} {}{purpose}",
+            Maybe(tier.tier),
+            tier.compiler.map_or(if tier.tier == Some(4) { "C2 or Graal" } else { "" }, Compiler::name)
+        ),
         count(tier.compiled),
         measured(tier.time_ms, step),
         bytes(tier.native_bytes),

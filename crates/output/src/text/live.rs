@@ -131,7 +131,7 @@ fn jit(page: &mut Page<'_>, jit: &JitReport<'_>) {
         page,
         [
             ("Time", jit.time_ms.map(times)),
-            ("Tiers", jit.by_tier.map(|by_tier| tiers(by_tier).join(", "))),
+            ("Attempts", jit.by_tier.map(|by_tier| tiers(by_tier).join(", "))),
             ("JVM's count", jit.jvm_totals.as_ref().map(own)),
             ("Not listed", jit.other_methods.as_ref().map(other)),
         ],
@@ -170,7 +170,7 @@ pub fn gc_counts(gc: &GcReport, traced: Share<Nanos>) -> String {
     format!(
         "{} pauses, {} full, took {}, {share} of the time",
         counts(gc.pauses),
-        counts(gc.full_collections),
+        gc.full_collections.map_or("?".to_owned(), counts),
         times(gc.paused_ms)
     )
 }
@@ -188,8 +188,10 @@ fn gc(page: &mut Page<'_>, gc: &GcReport, traced: Share<Nanos>) {
             ("Longest", both.into_iter().flatten().reduce(|a, b| format!("{a}; {b}"))),
             (
                 "Stalls",
-                (gc.stalls.total > 0)
-                    .then(|| format!("{} held threads for {}", counts(gc.stalls), times(gc.stalled_ms))),
+                gc.stalls
+                    .zip(gc.stalled_ms)
+                    .filter(|(stalls, _)| stalls.total > 0)
+                    .map(|(stalls, time)| format!("{} held threads for {}", counts(stalls), times(time))),
             ),
         ],
     );

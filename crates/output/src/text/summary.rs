@@ -10,7 +10,7 @@ use super::{gc_summary, jit_summary};
 /// `inputs` is what to type to ask about the same inputs again, if they can be read again.
 pub fn summary(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>], inputs: Option<&str>) {
     each_run(page, runs, |page, answer| {
-        let Summary { jit, gc, safepoints, clock_step, gc_flags } = &answer.view;
+        let Summary { jit, gc, safepoints, cpu, clock_step, gc_flags } = &answer.view;
         let absent = |page: &mut Page<'_>, topic: &str, flags: &str| {
             if answer.window.is_whole() {
                 page.end().put(TITLE, topic).put(FAINT, format_args!("  not recorded; use {flags}")).end();
@@ -25,6 +25,7 @@ pub fn summary(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>], inputs: Op
             Some(jit) => jit_summary::jit(page, jit, *clock_step),
             None => absent(page, "JIT", COMPILE_LOG_FLAGS),
         }
+        cpu.iter().filter(|cpu| cpu.samples > 0).for_each(|cpu| super::hot::brief(page, cpu));
         if gc.is_none() && jit.is_some() {
             absent(page, "GC", gc_flags);
         }
@@ -33,20 +34,24 @@ pub fn summary(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>], inputs: Op
 }
 
 fn next_steps(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>], inputs: &str) {
-    let compiled = runs.iter().any(|answer| answer.view.jit.as_ref().is_some_and(|jit| jit.compiled > Some(0)));
-    let collected = runs
-        .iter()
-        .any(|answer| answer.view.gc.as_ref().is_some_and(|gc| gc.memory.heap.is_some() || gc.pauses.pauses > Some(0)));
+    let any = |has: fn(&Summary<'_>) -> bool| runs.iter().any(|answer| has(&answer.view));
+    let compiled = any(|view| view.jit.as_ref().is_some_and(|jit| jit.compiled > Some(0)));
+    let collected =
+        any(|view| view.gc.as_ref().is_some_and(|gc| gc.memory.heap.is_some() || gc.pauses.pauses > Some(0)));
     let steps = [
-        (collected, "gc", "", "pauses by cause, the heap over time"),
-        (compiled, "methods", "", "slowest, largest, most recompiled"),
-        (compiled, "compiles", " --method NAME -i --traps", "what became of one method"),
+        (collected, "gc", "pauses by cause, the heap over time"),
+        (any(|view| view.cpu.as_ref().is_some_and(|cpu| cpu.samples > 0)), "hot", "where CPU time went"),
+        (compiled, "warmup", "when compilation settled"),
+        (
+            any(|view| view.jit.as_ref().is_some_and(|jit| jit.inlining.is_some())),
+            "inlining",
+            "the calls that were not inlined",
+        ),
+        (any(|view| view.jit.as_ref().is_some_and(|jit| jit.traps > Some(0))), "deopts", "traps, and what they cost"),
+        (compiled, "method NAME", "what became of one method"),
     ];
-    let commands: Vec<_> = steps
-        .iter()
-        .filter(|step| step.0)
-        .map(|(_, verb, options, what)| (format!("jitlens {verb} {inputs}{options}"), what))
-        .collect();
+    let commands: Vec<_> =
+        steps.iter().filter(|step| step.0).map(|(_, verb, what)| (format!("jitlens {verb} {inputs}"), what)).collect();
     if !commands.is_empty() {
         page.end().put(TITLE, "Next").end();
     }

@@ -19,15 +19,22 @@ impl Header {
     }
 
     pub fn set(&mut self, field: HeaderField, text: &[u8]) {
-        // The value has a line of its own. What a log collector puts before each line is as long before the end tag.
-        let (text, prefix) = text.split_at(memchr::memrchr(b'\n', text).map_or(text.len(), |at| at + 1));
-        let text = unescape(text.trim_ascii_start().get(prefix.len()..).unwrap_or_default().trim_ascii_end());
+        // These two have a line of their own. What a log collector puts before each line is as long before the end tag.
+        let has_own_line = matches!(field, HeaderField::Release | HeaderField::Command);
+        let prefix = memchr::memrchr(b'\n', text).filter(|_| has_own_line).map_or(0, |at| text.len() - at - 1);
+        let text =
+            unescape(text[..text.len() - prefix].trim_ascii_start().get(prefix..).unwrap_or_default().trim_ascii_end());
         match field {
             HeaderField::Release => self.jvm.version = text.split_whitespace().next().map(str::to_owned),
             HeaderField::Args => self.jvm.set_flags(&text),
             HeaderField::Command => self.jvm.set_program(&text),
             HeaderField::Info => self.client |= text.contains("Client VM"),
-            HeaderField::Properties => self.client |= text.contains("emulated-client"),
+            HeaderField::Properties => {
+                self.client |= text.contains("emulated-client");
+                text.lines()
+                    .find_map(|line| Some(line.split_once("java.class.path=")?.1))
+                    .inspect(|path| self.jvm.set_class_path(path));
+            }
         }
     }
 

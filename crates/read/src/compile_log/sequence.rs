@@ -2,8 +2,8 @@
 
 use hashbrown::{HashMap, HashSet};
 use jitlens_model::{
-    Compilation, CompileId, Compiler, Event, Invalidation, InvalidationCause, Jvm, Nanos, Sink, Source, SourceKind,
-    Symbol, Topic, Uptime,
+    Compilation, CompileId, Compiler, DependencyFailure, Event, Invalidation, InvalidationCause, Jvm, Nanos, Sink,
+    Source, SourceKind, Symbol, Topic, Uptime,
 };
 
 use super::header::Header;
@@ -36,7 +36,7 @@ struct Log {
     compiler_threads: HashSet<u64>,
     thread_files: Vec<String>,
     last_trap: HashMap<u64, (CompileId, Option<Uptime>)>,
-    last_dependency_failure: Option<Uptime>,
+    last_dependency_failure: Option<DependencyFailure>,
     cut: Option<u64>,
     damage: Damage,
 }
@@ -86,10 +86,14 @@ impl<'s, S: Sink> Sequence<'s, S> {
             }
             Record::NotEntrant { thread, invalidation } => {
                 let cause = invalidation.cause.or_else(|| log.cause_of(&invalidation, thread?));
-                (invalidation.at, Event::Invalidation(Invalidation { cause, ..invalidation }))
+                let is_its = |failure: &DependencyFailure| {
+                    cause == Some(InvalidationCause::Dependency) && follows(&invalidation, failure.at)
+                };
+                let dependency = log.last_dependency_failure.filter(is_its);
+                (invalidation.at, Event::Invalidation(Invalidation { cause, dependency, ..invalidation }))
             }
             Record::DependencyFailure(failure) => {
-                log.last_dependency_failure = failure.at;
+                log.last_dependency_failure = Some(failure);
                 (failure.at, Event::DependencyFailure(failure))
             }
             Record::Unload(unload) => (unload.at, Event::Unload(unload)),
@@ -177,15 +181,19 @@ impl Log {
 
     /// Before JDK 25 no reason is logged. Replacement by newer code is left to the model, which sees all tasks.
     fn cause_of(&mut self, invalidation: &Invalidation, thread: u64) -> Option<InvalidationCause> {
-        let just_before =
-            |at: Option<Uptime>| invalidation.at.zip(at).is_some_and(|(now, at)| now - at <= CAUSE_TO_EFFECT);
+        let (just_before, failed) =
+            (|at| follows(invalidation, at), self.last_dependency_failure.and_then(|failure| failure.at));
         let trap = self.last_trap.remove(&thread).filter(|&(id, at)| id == invalidation.compilation && just_before(at));
-        if trap.is_some_and(|(_, at)| at >= self.last_dependency_failure) {
+        if trap.is_some_and(|(_, at)| at >= failed) {
             Some(InvalidationCause::Trap)
-        } else if !self.compiler_threads.contains(&thread) && just_before(self.last_dependency_failure) {
+        } else if !self.compiler_threads.contains(&thread) && just_before(failed) {
             Some(InvalidationCause::Dependency)
         } else {
             None
         }
     }
+}
+
+fn follows(invalidation: &Invalidation, cause: Option<Uptime>) -> bool {
+    invalidation.at.zip(cause).is_some_and(|(now, at)| now - at <= CAUSE_TO_EFFECT)
 }

@@ -107,6 +107,7 @@ pub fn not_entrant(attributes: Attributes<'_>, speller: &mut Speller<'_>) -> Opt
         compilation: compile_id(attributes)?,
         reason: reason.and_then(|reason| speller.text(reason)),
         cause: reason.map(InvalidationCause::from_reason),
+        dependency: None,
     };
     Some(Record::NotEntrant { thread: attributes.number(b"thread"), invalidation })
 }

@@ -182,6 +182,7 @@ fn trigger(rest: &[u8]) -> Option<&[u8]> {
     let is_generational = [&b" (Young)"[..], b" (Old)", b" (Global)"].contains(&generation);
     let words = || {
         Some(reason.split(|byte| byte.is_ascii_digit() || b",(".contains(byte)).next()?.trim_ascii_end())
+            .map(|words| words.strip_suffix(b" of").unwrap_or(words))
             .filter(|_| is_generational)
     };
     known.or_else(requested).or_else(words).filter(|_| generation.is_empty() || is_generational)

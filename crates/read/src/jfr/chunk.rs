@@ -124,6 +124,9 @@ pub fn read(
             handlers.insert(id, (Layout::of(&metadata, id, wanted.fields), wanted.handler));
         }
     }
+    // Most of a detailed recording is C1's inlining, which its thread gives away before its strings are reached.
+    let by_thread = metadata.id_of("CompilerInlining").filter(|_| !options.all_decisions);
+    let by_thread = by_thread.and_then(|id| Some((id, Layout::of(&metadata, id, "eventThread")?.up_to_last_wanted())));
     let mut reading = Reading::new(header, &metadata, pools);
     let mut offset = from.max(HEADER_BYTES as u64);
     window.least_bytes = options.block_bytes;
@@ -133,9 +136,13 @@ pub fn read(
             break;
         };
         if let Some((layout, handler)) = handlers.get(&type_id) {
-            let mut row = Row::default();
-            let read = window.body(offset, size).and_then(|mut body| layout.as_ref()?.read(&mut body, &mut row));
-            reading.found.unreadable += u64::from(read.and_then(|()| handler(&mut reading, &row)).is_none());
+            let (body, mut row) = (window.body(offset, size), Row::default());
+            let mut read = |layout: &Layout| layout.read(&mut body?, &mut row).map(|()| row[0]);
+            let thread = by_thread.as_ref().filter(|(id, _)| *id == type_id).and_then(|(_, layout)| read(layout));
+            if !thread.is_some_and(|thread| reading.pools.is_thread_of_c1(thread)) {
+                let handled = layout.as_ref().and_then(read).and_then(|_| handler(&mut reading, &row));
+                reading.found.unreadable += u64::from(handled.is_none());
+            }
         }
         offset += size;
     }

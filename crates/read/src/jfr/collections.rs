@@ -44,6 +44,8 @@ pub enum GcPart {
     Capacity(u64),
     Cpu(Uptime, CpuTime),
     Failure(GcFailure),
+    /// It has the id of the cycle that failed, and not of the full collection that followed.
+    ConcurrentModeFailure(Uptime),
 }
 
 pub const EVENTS: &[Wanted] = &[
@@ -97,7 +99,9 @@ pub const EVENTS: &[Wanted] = &[
     }),
     always("EvacuationFailed", "gcId", |chunk, row| add(chunk, row, GcPart::Failure(GcFailure::Evacuation))),
     always("PromotionFailed", "gcId", |chunk, row| add(chunk, row, GcPart::Failure(GcFailure::Promotion))),
-    always("ConcurrentModeFailure", "gcId", |chunk, row| add(chunk, row, GcPart::Failure(GcFailure::ConcurrentMode))),
+    always("ConcurrentModeFailure", "gcId startTime", |chunk, row| {
+        add(chunk, row, GcPart::ConcurrentModeFailure(chunk.moment(row[1])?))
+    }),
     always("GCConfiguration", "youngCollector oldCollector", |chunk, row| {
         let named = [row[1], row[0]].into_iter().find_map(|name| collector(&chunk.pools.text(name)?));
         chunk.found.jvm.collector = Collector::refine(chunk.found.jvm.collector, named);

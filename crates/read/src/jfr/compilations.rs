@@ -46,7 +46,7 @@ pub const EVENTS: &[Wanted] = &[
         )
     },
     Wanted {
-        is_asked_for: |options| options.decisions,
+        is_asked_for: |options| options.decisions && options.all_decisions,
         ..always("CompilerPhase", "compileId phase duration startTime", |chunk, row| {
             let (id, duration, start) = (row[0].number()?, chunk.time(row[2])?, chunk.moment(row[3])?);
             chunk.found.phases.extend(chunk.pools.symbol(row[1]).map(|name| (id, Span { name, start, duration })));

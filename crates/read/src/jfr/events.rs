@@ -73,6 +73,12 @@ const EVENTS: &[Wanted] = &[
         jvm.pid = row[4].number().filter(|&pid| pid > 0);
         Some(())
     }),
+    always("InitialSystemProperty", "key value", |chunk, row| {
+        if chunk.pools.text(row[0]).is_some_and(|key| key == "java.class.path") {
+            chunk.found.jvm.set_class_path(&chunk.pools.text(row[1]).unwrap_or_default());
+        }
+        Some(())
+    }),
     always("BooleanFlag", "name value", |chunk, row| {
         chunk.found.flags.push((chunk.pools.symbol(row[0])?, FlagValue::Switch(row[1].is_true())));
         Some(())

@@ -35,16 +35,22 @@ impl<'n> JfrFollower<'n> {
         let Some(header) = steady.and_then(|bytes| Header::parse(&bytes).ok()) else { return (Vec::new(), false) };
         let from = self.read.filter(|&(start, _)| start == header.start).map_or(0, |(_, size)| size);
         let options = Options { decisions: false, gc_phases: false, ..Options::default() };
-        if let Some(Ok(contents)) =
-            (from < header.size).then(|| chunk::read(file, 0, header, from, self.names, &options))
-        {
-            (self.read, self.zero) = (Some((header.start, header.size)), Some(contents.zero()));
-            self.assembler
-                .sink
-                .push(Event::Jvm(Box::new(jitlens_model::Jvm { started: None, ..contents.jvm.clone() })));
-            self.assembler.sink.extend((contents.lost_bytes > 0).then_some(Event::Lost(1)));
-            self.assembler.take(contents, false);
-            self.assembler.flush();
+        if from < header.size {
+            self.read = Some((header.start, header.size));
+            let contents = chunk::read(file, 0, header, from, self.names, &options).ok();
+            // How many events were in what could not be read is not known.
+            let lost = contents
+                .as_ref()
+                .map_or(1, |read| read.unreadable + u64::from(read.lost_bytes > 0 || read.broke_off.is_some()));
+            self.assembler.sink.extend((lost > 0).then_some(Event::Lost(lost)));
+            if let Some(contents) = contents {
+                self.zero = Some(contents.zero());
+                self.assembler
+                    .sink
+                    .push(Event::Jvm(Box::new(jitlens_model::Jvm { started: None, ..contents.jvm.clone() })));
+                self.assembler.take(contents, &options);
+                self.assembler.flush_ended();
+            }
         }
         (std::mem::take(&mut self.assembler.sink), !header.unfinished)
     }

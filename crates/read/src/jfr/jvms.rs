@@ -6,6 +6,7 @@ use jitlens_model::{Event, Names, Nanos, Run, RunBuilder, Sink, Source, SourceKi
 
 use super::contents::Contents;
 use super::recording::Assembler;
+use crate::Options;
 
 /// The wall clock is set and drifts while ticks do not, so two chunks of one JVM date its start this far apart.
 const DRIFT: Nanos = Nanos::from_millis(1000);
@@ -27,7 +28,7 @@ fn same_jvm(a: &Contents, b: &Contents) -> bool {
     }
 }
 
-pub fn runs(mut chunks: Vec<Chunk>, names: &Mutex<Names>, decisions: bool) -> Vec<Run> {
+pub fn runs(mut chunks: Vec<Chunk>, names: &Mutex<Names>, options: &Options) -> Vec<Run> {
     chunks.sort_by_key(|chunk| (chunk.contents.header.start, std::cmp::Reverse(chunk.contents.header.size)));
     let mut jvms: Vec<Vec<Chunk>> = Vec::new();
     for chunk in chunks {
@@ -37,10 +38,10 @@ pub fn runs(mut chunks: Vec<Chunk>, names: &Mutex<Names>, decisions: bool) -> Ve
             None => jvms.push(vec![chunk]),
         }
     }
-    jvms.into_iter().flat_map(|chunks| run(chunks, names, decisions)).collect()
+    jvms.into_iter().flat_map(|chunks| run(chunks, names, options)).collect()
 }
 
-fn run(chunks: Vec<Chunk>, names: &Mutex<Names>, decisions: bool) -> Vec<Run> {
+fn run(chunks: Vec<Chunk>, names: &Mutex<Names>, options: &Options) -> Vec<Run> {
     let first = &chunks[0].contents;
     // Another writer's ticks have no known zero.
     let ready = chunks.iter().find_map(|chunk| chunk.contents.jvm.started);
@@ -68,7 +69,7 @@ fn run(chunks: Vec<Chunk>, names: &Mutex<Names>, decisions: bool) -> Vec<Run> {
         // Each dump of a recording has the chunks of the dump before.
         if previous.is_none_or(|previous| previous.start != header.start) {
             previous = Some(header);
-            assembler.take(contents, decisions);
+            assembler.take(contents, options);
         }
     }
     let mut builder = assembler.finish();

@@ -65,6 +65,12 @@ impl Layout {
         Some(layout)
     }
 
+    /// For a look at the start of an event.
+    pub fn up_to_last_wanted(mut self) -> Layout {
+        self.0.truncate(self.0.iter().rposition(|(_, slot)| slot.is_some()).map_or(0, |last| last + 1));
+        self
+    }
+
     #[inline]
     pub fn read<'a>(&self, cursor: &mut Cursor<'a>, row: &mut Row<'a>) -> Option<()> {
         for (encoding, slot) in &self.0 {

@@ -121,7 +121,7 @@ impl<'n> Recordings<'n> {
     }
 
     pub fn into_runs(self, options: &Options) -> Vec<Run> {
-        jvms::runs(self.chunks, self.names, options.decisions)
+        jvms::runs(self.chunks, self.names, options)
     }
 }
 

@@ -3,8 +3,8 @@
 use std::sync::Mutex;
 
 use jitlens_model::{
-    ConcurrentPhase, Cycle, CycleKind, Event, HeapChange, Names, Nanos, Pause, PauseKind, Pool, PoolChange, Sink,
-    Symbol,
+    ConcurrentPhase, Cycle, CycleKind, Event, GcFailure, HeapChange, Names, Nanos, Pause, PauseKind, Pool, PoolChange,
+    Sink, Symbol,
 };
 
 use super::collections::{Collection, GcPart, Span};
@@ -55,6 +55,12 @@ pub fn assemble(
         }
         is_inside
     });
+    for at in each!(Parts(&parts), GcPart::ConcurrentModeFailure(at) => at) {
+        let position = pauses.partition_point(|pause| pause.end() < Some(at));
+        if let Some(full) = pauses[position..].iter_mut().take(3).find(|pause| pause.kind == PauseKind::Full) {
+            full.failure = full.failure.or(Some(GcFailure::ConcurrentMode));
+        }
+    }
     pauses
 }
 
@@ -112,7 +118,9 @@ impl<S: Sink> Assembly<'_, '_, S> {
                 cause: cause.filter(|_| is_own),
                 start: Some(span.start),
                 duration: Some(span.duration),
-                concurrent: Some((span.duration - paused).max(Nanos::ZERO)),
+                // CMS's event goes on through the full collection that takes over from it.
+                concurrent: Some((span.duration - paused).max(Nanos::ZERO))
+                    .filter(|_| collector != "ConcurrentMarkSweep"),
                 heap: parts.heap().filter(|_| is_own && !is_stopped),
                 ..cycle
             };

@@ -37,6 +37,8 @@ pub struct Pools<'a> {
     spelled_texts: Spellings<Symbol>,
     spelled_methods: Spellings<MethodId>,
     spelling: Vec<u8>,
+    /// Events come in runs of one thread.
+    last_thread: Option<(Option<Key>, bool)>,
 }
 
 impl<'a> Pools<'a> {
@@ -53,6 +55,7 @@ impl<'a> Pools<'a> {
             spelled_texts: Spellings::default(),
             spelled_methods: Spellings::default(),
             spelling: Vec::new(),
+            last_thread: None,
         }
     }
 
@@ -134,6 +137,15 @@ impl<'a> Pools<'a> {
                 pools.symbol(java_name).or_else(|| pools.symbol(os_name))
             },
         )
+    }
+
+    #[inline]
+    pub fn is_thread_of_c1(&mut self, value: Value<'_>) -> bool {
+        if self.last_thread.is_none_or(|(last, _)| last != key(value)) {
+            let is_c1 = self.thread(value).is_some_and(|name| lock(self.names).text(name).starts_with("C1 "));
+            self.last_thread = Some((key(value), is_c1));
+        }
+        self.last_thread.is_some_and(|(_, is_c1)| is_c1)
     }
 
     #[inline]

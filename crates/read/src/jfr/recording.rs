@@ -2,7 +2,8 @@
 
 use std::sync::Mutex;
 
-use jitlens_model::{Collector, Event, Jvm, Names, Nanos, Sink, Topic, Uptime};
+use hashbrown::HashSet;
+use jitlens_model::{Collector, Compiler, Event, Jvm, Names, Nanos, Sink, Topic, Uptime};
 
 use super::collections::GcPart;
 use super::compilations::{Pending, code_cache_levels};
@@ -10,6 +11,7 @@ use super::contents::{Contents, FlagValue};
 use super::pauses;
 use super::safepoints::{self, SafepointPart};
 use super::settings::{Level, Settings};
+use crate::Options;
 use crate::interner::lock;
 
 /// Between two chunks that follow each other, the JVM takes a moment to rotate.
@@ -47,8 +49,8 @@ impl<'n, S: Sink> Assembler<'n, S> {
         }
     }
 
-    /// `decisions` says that the chunk's inlining events were read.
-    pub fn take(&mut self, mut chunk: Contents, decisions: bool) {
+    /// `options` are those that the chunk was read with.
+    pub fn take(&mut self, mut chunk: Contents, options: &Options) {
         let (start, end) = chunk.span();
         match self.covered.last_mut() {
             Some((_, last)) if start - *last < ROTATION => *last = end.max(*last),
@@ -63,7 +65,8 @@ impl<'n, S: Sink> Assembler<'n, S> {
         for mut event in std::mem::take(&mut chunk.events) {
             if let Event::Compilation(row) = &mut event {
                 self.has_compilations = true;
-                self.pending.complete(row, decisions && inlining_on && row.start >= unbroken_since, self.names);
+                let was_read = options.decisions && (options.all_decisions || row.compiler != Some(Compiler::C1));
+                self.pending.complete(row, was_read && inlining_on && row.start >= unbroken_since, self.names);
             }
             self.sink.accept(event);
         }
@@ -87,8 +90,22 @@ impl<'n, S: Sink> Assembler<'n, S> {
         self.safepoints.append(&mut chunk.safepoints);
     }
 
-    /// Hands on the collections and safepoints so far.
-    pub fn flush(&mut self) {
+    /// Hands on the collections and safepoints so far, of a recording that goes on.
+    pub fn flush_ended(&mut self) {
+        // Only the event at its end tells whether a cycle of ZGC, and so its pauses, were minor or major.
+        let ended: HashSet<u32> =
+            self.gc.iter().filter(|(_, part)| matches!(part, GcPart::Collection(_))).map(|&(id, _)| id).collect();
+        let (waits, newest) =
+            (self.jvm.collector == Some(Collector::GenerationalZ), ended.iter().copied().max().unwrap_or(0));
+        let open = self
+            .gc
+            .extract_if(.., |(id, _)| waits && !ended.contains(id) && newest.saturating_sub(*id) < 1000)
+            .collect();
+        self.flush();
+        self.gc = open;
+    }
+
+    fn flush(&mut self) {
         let pauses_on = self.level("GCPhasePause").is_some_and(|level| level.is_whole());
         let pauses = pauses::assemble(std::mem::take(&mut self.gc), pauses_on, self.names, &mut self.sink);
         let stops = safepoints::assemble(std::mem::take(&mut self.safepoints), &pauses, &lock(self.names));
@@ -145,7 +162,7 @@ impl<'n, S: Sink> Assembler<'n, S> {
                 Some("For part of the recording, JFR's event for compilations was off.".to_owned())
             }
             Some(level) => Some(format!(
-                "{} lists only compilations that took {} ms or more, which few do.",
+                "{} lists only compilations that took {} ms or more.",
                 if level.ever_whole { "For part of the recording, JFR" } else { "JFR" },
                 level.threshold.millis()
             )),

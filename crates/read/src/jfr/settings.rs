@@ -19,6 +19,9 @@ const WATCHED: [&str; 9] = [
 /// While a recording starts or stops, its settings are in flux for a moment.
 const FLUX: Nanos = Nanos::from_millis(20);
 
+/// Nothing that we read is over this quickly.
+const NEGLIGIBLE: Nanos = Nanos(1000);
+
 pub struct Setting {
     at: Uptime,
     event: &'static str,
@@ -35,7 +38,9 @@ impl Setting {
         let event = WATCHED.into_iter().find(|watched| *watched == event)?;
         let change = match name {
             "enabled" => Change::Enabled(value == "true"),
-            "threshold" => Change::Threshold(timespan(value)?),
+            "threshold" => {
+                Change::Threshold(timespan(value).map(|time| if time < NEGLIGIBLE { Nanos::ZERO } else { time })?)
+            }
             _ => return None,
         };
         Some(Setting { at, event, change })

@@ -41,7 +41,13 @@ impl Assembler {
             News::NotEntrant(given) => {
                 let by_trap = (self.last_trap == Some(compilation)).then_some(InvalidationCause::Trap);
                 let (reason, cause) = given.unzip();
-                sink.accept(Event::Invalidation(Invalidation { at, compilation, reason, cause: cause.or(by_trap) }));
+                sink.accept(Event::Invalidation(Invalidation {
+                    at,
+                    compilation,
+                    reason,
+                    cause: cause.or(by_trap),
+                    dependency: None,
+                }));
             }
         }
     }

@@ -11,27 +11,39 @@ use jitlens_model::{
 use super::entry::{self, Code, Entry, Method};
 use crate::interner::{self, lock};
 
-/// Counters are read often enough that more pauses between two readings mean a damaged line.
-const MOST_PAUSES_IN_ONE: u32 = 100_000;
+/// How many pauses the entries may stand for, beyond one each: at first, and more with each. So a small file cannot
+/// fill the memory.
+const PAUSES_AT_FIRST: u32 = 100_000;
+const PAUSES_PER_ENTRY: u32 = 50;
 
 pub struct Assembler<'n> {
     names: &'n Mutex<Names>,
     /// The moment from which the events' times count.
     pub zero: WallTime,
+    spare_pauses: u32,
 }
 
 impl<'n> Assembler<'n> {
     pub fn new(names: &'n Mutex<Names>, zero: WallTime) -> Assembler<'n> {
-        Assembler { names, zero }
+        Assembler { names, zero, spare_pauses: PAUSES_AT_FIRST }
     }
 
-    pub fn take(&self, at: WallTime, entry: Entry, sink: &mut impl Sink) {
+    pub fn take(&mut self, at: WallTime, entry: Entry, sink: &mut impl Sink) {
         let start = Uptime(at - self.zero);
-        let intern = |text: &str| lock(self.names).intern(text);
+        let names = self.names;
+        let intern = |text: &str| lock(names).intern(text);
         let event = match entry {
-            Entry::Jvm { version, program, manager, flags } => {
+            Entry::Jvm { version, program, manager, flags, class_path } => {
                 let collector = manager.as_deref().and_then(Collector::of_manager);
-                Event::Jvm(Box::new(Jvm { version, program, collector, flags, started: Some(at), ..Jvm::default() }))
+                Event::Jvm(Box::new(Jvm {
+                    version,
+                    program,
+                    collector,
+                    flags,
+                    class_path,
+                    started: Some(at),
+                    ..Jvm::default()
+                }))
             }
             Entry::Listening { way, jit, gc } => {
                 let of_jit = [Topic::Compilations, Topic::Failures, Topic::Ends, Topic::NativeWrappers, Topic::Unloads];
@@ -62,7 +74,8 @@ impl<'n> Assembler<'n> {
             Entry::Unload => Event::Unload(Unload { at: Some(start), compilation: None }),
             Entry::Pause { nanos, count, full, managers, pools } => {
                 learn_collector(&managers, sink);
-                let ((kind, name), count) = (kind_of_pause(full, &managers), count.clamp(1, MOST_PAUSES_IN_ONE));
+                let ((kind, name), count) = (kind_of_pause(full, &managers), count.clamp(1, self.spare_pauses));
+                self.spare_pauses = (self.spare_pauses - count).saturating_add(PAUSES_PER_ENTRY);
                 let (name, each) = (
                     intern(&if count > 1 { format!("{name} (mean of several)") } else { name.to_owned() }),
                     nanos / i64::from(count),
@@ -169,8 +182,10 @@ fn kind_of_pause(full: bool, managers: &[String]) -> (PauseKind, &'static str) {
         (PauseKind::Full, "Full")
     } else if has(&["Young", "young", "Copy", "Scavenge", "ParNew", "incremental"]) {
         (PauseKind::Young, "Young")
+    } else if has(&["CMS"]) {
+        (PauseKind::InCycle, "Step of a cycle, or full")
     } else {
-        (PauseKind::InCycle, "Step of a cycle")
+        (if has(&["minor"]) { PauseKind::InMinorCycle } else { PauseKind::InCycle }, "Step of a cycle")
     }
 }
 

@@ -21,6 +21,7 @@ pub enum Entry {
         program: Option<String>,
         manager: Option<String>,
         flags: Vec<String>,
+        class_path: Vec<std::path::PathBuf>,
     },
     /// From here on, this way gives all that it can on the JIT, on the collector, or on both.
     Listening {

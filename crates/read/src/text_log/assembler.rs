@@ -52,7 +52,7 @@ impl<'n, S: Sink> Assembler<'n, S> {
     fn set_clock(&mut self, stamp: Stamp, is_start: bool) {
         if !self.clock_is_set && (stamp.uptime.is_some() || stamp.wall.is_some()) {
             self.offset = stamp.uptime.filter(|&uptime| is_start && uptime > LONGEST_START).unwrap_or_default();
-            (self.clock_is_set, self.starts_late) = (true, stamp.uptime.is_none());
+            (self.clock_is_set, self.starts_late) = (true, stamp.uptime.is_none() && !is_start);
         }
         if self.zero.is_none() {
             self.zero = stamp.wall.map(|wall| wall - stamp.uptime.map_or(Nanos::ZERO, |uptime| uptime - self.offset));

@@ -85,7 +85,11 @@ impl Block<'_, '_> {
     fn plain_line(&mut self, line: &[u8]) {
         let stripped = self.coloured.then(|| anstream::adapter::strip_bytes(line).into_vec());
         let (line, before) = (stripped.as_deref().unwrap_or(line), self.records.len());
-        let by_jit = self.jit.as_mut().and_then(|jit| jit.line(line, &mut self.records));
+        // A compiler thread and the collector can write into one line, and a pause matters more.
+        let is_jits = |_: &_| {
+            !scan::contains(line, b"[GC ") && !scan::contains(line, b"[Full GC") && !scan::contains(line, b"] GC(")
+        };
+        let by_jit = self.jit.as_mut().filter(is_jits).and_then(|jit| jit.line(line, &mut self.records));
         if !by_jit.unwrap_or_else(|| self.gc.line(line, &mut self.records).is_some()) {
             self.records.push(Record::Unread(self.line));
         }

@@ -1,6 +1,6 @@
 //! Finds the segments that continue each other, by their content alone, and assembles each chain into a run.
 
-use jitlens_model::{Event, Nanos, Run, RunBuilder, Sink, Source, SourceKind, differ};
+use jitlens_model::{Event, Nanos, Run, RunBuilder, Sink, Source, SourceKind, Uptime, differ};
 
 use super::segment::{Bounds, ID_SLACK, STAMP_SLACK, Segment};
 
@@ -121,7 +121,10 @@ impl<'n> Chain<'n> {
                 ));
             }
             segment.waiting.into_iter().for_each(|record| assembler.take(record));
-            let span = assembler.place(segment.bounds.first).zip(assembler.place(segment.bounds.last));
+            let first = assembler
+                .place(segment.bounds.first)
+                .map(|first| if segment.bounds.has_start { Uptime::default() } else { first });
+            let span = first.zip(assembler.place(segment.bounds.last));
             notes.extend(segment.unread.note(&segment.file, "unreadable event"));
             match sources.iter_mut().find(|source| source.name == segment.file) {
                 Some(source) => {

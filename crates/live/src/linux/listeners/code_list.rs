@@ -23,8 +23,15 @@ impl CodeList {
 impl Listener for CodeList {
     fn poll(&mut self, out: &mut Outlet<'_>, last: bool) {
         if !std::mem::replace(&mut self.has_listed, true) || last {
-            let (list, now) = (attach::command(&self.jvm, "Compiler.codelist").unwrap_or_default(), clock::now());
-            list.lines().filter_map(resident).for_each(|entry| out.saved(now, entry));
+            match (attach::command(&self.jvm, "Compiler.codelist"), clock::now()) {
+                (Ok(list), now) => list.lines().filter_map(resident).for_each(|entry| out.saved(now, entry)),
+                (Err(_), _) if self.jvm.has_exited_within(std::time::Duration::from_millis(200)) => {}
+                (Err(error), _) => {
+                    let note =
+                        format!("The JVM did not list its code ({error}), so CPU samples may lack their methods.");
+                    out.logged(None, jitlens_model::Event::Note(note));
+                }
+            }
         }
     }
 }

@@ -63,8 +63,14 @@ impl Listener for CounterWatch {
         if let Some(jvm) = state.started.is_none().then(|| counters.jvm()).flatten() {
             let (started, is_8) = (jvm.started.unwrap_or_else(clock::now), jvm.major() == Some(8));
             let manager = counters.pauses().into_iter().map(|counter| counter.name).next();
+            let folder = std::fs::read_link(format!("/proc/{}/cwd", self.pid)).unwrap_or_default();
+            let class_path =
+                jvm.class_path.iter().map(|entry| folder.join(entry)).filter(|path| path.to_str().is_some()).collect();
             state.started = Some(started);
-            out.measured(started, Entry::Jvm { version: jvm.version, program: jvm.program, manager, flags: jvm.flags });
+            out.measured(
+                started,
+                Entry::Jvm { version: jvm.version, program: jvm.program, manager, flags: jvm.flags, class_path },
+            );
             if (self.pauses == Pauses::FromNow || self.pauses == Pauses::OfJdk8 && is_8) && counts_pauses(&counters) {
                 let from_now = self.pauses == Pauses::FromNow;
                 state.pauses = Some(

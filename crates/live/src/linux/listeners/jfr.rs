@@ -23,6 +23,8 @@ const OF_JVM: &str = "JVMInformation ActiveSetting DataLoss";
 const OF_JIT: &str = "Compilation CompilationFailure Deoptimization";
 const OF_GC: &str = "GarbageCollection GCPhasePause GCHeapSummary G1HeapSummary PSHeapSummary MetaspaceSummary G1GarbageCollection \
     SafepointBegin SafepointEnd ExecuteVMOperation ZAllocationStall ZOldGarbageCollection EvacuationFailed PromotionFailed";
+/// The JVM starts a new one at 12 MB, and its user could make the file endless.
+const MOST_CHUNK_BYTES: u64 = 128 << 20;
 /// The JVM flushes each second.
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
@@ -101,7 +103,11 @@ impl Jfr {
 
     fn save_chunk(&mut self, out: &mut Outlet<'_>) {
         let (_, chunk) = &mut self.chunk;
-        if let Some(Err(error)) = self.copy.as_mut().map(|copy| chunk.rewind().and_then(|()| io::copy(chunk, copy))) {
+        if let Some(Err(error)) = self
+            .copy
+            .as_mut()
+            .map(|copy| chunk.rewind().and_then(|()| io::copy(&mut io::Read::take(&*chunk, MOST_CHUNK_BYTES), copy)))
+        {
             out.logged(None, Event::Note(format!("A chunk of JFR is not in the recording: {error}.")));
         }
     }

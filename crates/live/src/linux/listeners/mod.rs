@@ -1,11 +1,13 @@
 //! The ways to hear of a JVM, other than its probes.
 
+mod audit;
 mod code_list;
 mod compile_log;
 mod counters;
 mod jfr;
 mod text_log;
 
+pub use audit::Audit;
 pub use code_list::CodeList;
 pub use compile_log::CompileLog;
 pub use counters::{CounterWatch, Pauses, counts_pauses};

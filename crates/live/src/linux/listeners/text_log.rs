@@ -70,10 +70,13 @@ impl TextLog {
         };
         let traps = start(true).or_else(|_| start(false))? && topics.jit;
         let (jvm, folder) = (jvm.clone(), scratch.folder.try_clone()?);
+        let mut tail = Tail::new(Box::new(move |ending| jvm.own_file(&folder, &format!("{LOG}{ending}"))));
+        // It rotates long before.
+        tail.most_bytes = 32 << 20;
         Ok(TextLog {
-            tail: Tail::new(Box::new(move |ending| jvm.own_file(&folder, &format!("{LOG}{ending}")))),
+            tail,
             follower: TextFollower::new(names),
-            topics: traps.then_some(Topic::Traps).into_iter().collect(),
+            topics: traps.then_some(Topic::Traps).into_iter().chain(topics.gc.then_some(Topic::Stalls)).collect(),
             copy: copy.map(File::create_new).transpose()?,
             scratch: Some(scratch),
         })
