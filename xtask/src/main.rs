@@ -4,6 +4,7 @@ mod bench;
 mod bench_inputs;
 mod bpf;
 mod fixtures;
+mod recordings;
 mod test;
 
 use std::process::Command;
@@ -19,7 +20,7 @@ enum Task {
     /// Time jitlens against md5sum and any peers, in one run
     Bench(bench::Bench),
     /// Remake the fixtures and the example recording on real JVMs
-    Fixtures,
+    Fixtures(fixtures::Fixtures),
     /// Build the BPF object from its source, with clang
     Bpf,
 }
@@ -28,7 +29,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Test => test::run(),
         Task::Bench(bench) => bench.run(),
-        Task::Fixtures => fixtures::remake(),
+        Task::Fixtures(fixtures) => fixtures.remake(),
         Task::Bpf => bpf::build(),
     }
 }

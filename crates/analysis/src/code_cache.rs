@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use jitlens_model::{MethodName, Nanos, Outcome, Uptime};
+use jitlens_model::{MethodName, Nanos, Outcome, Run, Uptime};
 use serde::Serialize;
 
 use crate::axis::Axis;
@@ -70,17 +70,19 @@ pub struct Point {
     pub c2_bytes: Option<u64>,
 }
 
+pub(crate) fn limit(run: &Run) -> Option<u64> {
+    let most_free = run.code_cache.iter().map(|level| level.free_bytes).max();
+    // Options may come from where the inputs do not show them, so a default counts only if the free space fits it.
+    let fits = |&limit: &u64| most_free.is_some_and(|free| (limit * 3 / 4..=limit).contains(&free));
+    let limit = flags::value(&run.jvm, "ReservedCodeCacheSize")
+        .filter(|limit| run.jvm.setting("ReservedCodeCacheSize").is_some() || fits(limit));
+    // C1 alone gets a smaller cache.
+    limit.or(Some(48 << 20).filter(|limit| fits(limit) && run.jvm.flag("TieredStopAtLevel").is_some()))
+}
+
 pub fn code_cache<'a>(scope: &Scope<'a>, top: usize) -> Answer<'a, CodeCache<'a>> {
     let (run, mut notes, span) = (scope.run, scope.jit_notes(None), scope.span());
-    let most_free = run.code_cache.iter().map(|level| level.free_bytes).max();
-    let limit = flags::value(&run.jvm, "ReservedCodeCacheSize").filter(|&limit| {
-        // C1 alone gets a smaller cache, and options may come from where the inputs do not show them.
-        run.jvm.setting("ReservedCodeCacheSize").is_some()
-            || most_free.is_some_and(|free| (limit * 3 / 4..=limit).contains(&free))
-    });
-    let limit = limit.or(most_free
-        .filter(|free| (36 << 20..=48 << 20).contains(free) && run.jvm.flag("TieredStopAtLevel").is_some())
-        .map(|_| 48 << 20));
+    let limit = limit(run);
     if run.code_cache.is_empty() {
         notes.push(format!("The inputs do not say how full the code cache was. Record that with {COMPILE_LOG_FLAGS}."));
     } else if limit.is_none() {
@@ -175,13 +177,12 @@ fn full(scope: &Scope<'_>, lives: &[Lifetime<'_>], end: Uptime) -> Option<Full> 
         .map(|life| life.from)
         .collect();
     let moments: Vec<Uptime> = [first.at].into_iter().chain(installs.iter().copied()).chain([end]).collect();
-    let for_room = |reason: &str| reason.to_lowercase().replace(' ', "").contains("codecache");
     let failures = scope.run.compilations.iter().filter(|row| row.outcome == Outcome::Failed && row.at() <= Some(end));
     Some(Full {
         first_ms: first.at,
         times: times().count(),
         free_bytes: first.free_bytes,
-        failed: failures.filter(|row| scope.text(row.failure).is_some_and(for_room)).count(),
+        failed: failures.filter(|row| scope.text(row.failure).is_some_and(is_for_room)).count(),
         evicted: scope
             .run
             .invalidations
@@ -194,4 +195,9 @@ fn full(scope: &Scope<'_>, lives: &[Lifetime<'_>], end: Uptime) -> Option<Full> 
             .max()
             .filter(|_| scope.run.jit_gaps.is_empty()),
     })
+}
+
+/// Whether a compilation failed for want of room.
+pub(crate) fn is_for_room(reason: &str) -> bool {
+    reason.to_lowercase().replace(' ', "").contains("codecache")
 }

@@ -39,8 +39,22 @@ pub fn value(jvm: &Jvm, flag: &str) -> Option<u64> {
     jvm.setting(flag).map_or_else(default, with_unit)
 }
 
-fn with_unit(text: &str) -> Option<u64> {
+pub fn max_heap(jvm: &Jvm) -> Option<u64> {
+    let given = || jvm.flags.iter().rev().find_map(|flag| with_unit(flag.strip_prefix("-Xmx")?));
+    value(jvm, "MaxHeapSize").or_else(given)
+}
+
+/// A size as a flag takes it, rounded up.
+pub fn size(bytes: u64) -> String {
+    match bytes.div_ceil(1 << 20) {
+        megabytes @ ..4096 => format!("{megabytes}m"),
+        megabytes => format!("{}g", megabytes.div_ceil(1024)),
+    }
+}
+
+/// `64m`, `2G`.
+pub fn with_unit(text: &str) -> Option<u64> {
     let digits = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let power = ["", "k", "m", "g"].iter().position(|unit| text[digits.len()..].eq_ignore_ascii_case(unit))?;
+    let power = ["", "k", "m", "g", "t"].iter().position(|unit| text[digits.len()..].eq_ignore_ascii_case(unit))?;
     digits.parse::<u64>().ok()?.checked_mul(1 << (10 * power))
 }

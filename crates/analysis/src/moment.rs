@@ -57,6 +57,13 @@ impl Moment {
     }
 }
 
+pub fn parse_duration(text: &str) -> Result<Nanos, String> {
+    match text.parse() {
+        Ok(Moment::Uptime(Uptime(time))) if time.0 > 0 => Ok(time),
+        _ => Err("expected a time such as 500ms, 10s or 2m".to_owned()),
+    }
+}
+
 pub fn timestamp(at: WallTime) -> Option<Timestamp> {
     Timestamp::from_nanosecond(at.0.0.into()).ok()
 }

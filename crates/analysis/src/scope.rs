@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::compiles::Site;
 use crate::moment::timestamp;
-use crate::{Locator, Moment, Pattern};
+use crate::{Locator, Moment, Pattern, runs};
 
 pub const COMPILE_LOG_FLAGS: &str = "-XX:+UnlockDiagnosticVMOptions -XX:+LogCompilation -XX:LogFile=jit.log";
 
@@ -18,6 +18,18 @@ pub struct Selection {
     pub run: Option<String>,
     pub since: Option<Moment>,
     pub until: Option<Moment>,
+    pub focus: Focus,
+}
+
+/// What a view takes of a JMH run where the user does not say.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Focus {
+    /// The forks' measurement iterations.
+    #[default]
+    Measurement,
+    /// The forks from their start.
+    Forks,
+    AllJvms,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -49,6 +61,9 @@ pub struct Answer<'a, V> {
     pub jvm: JvmFacts<'a>,
     #[serde(skip_serializing_if = "Window::is_whole")]
     pub window: Window,
+    /// The window is that of JMH's measurement iterations.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub measurement_only: bool,
     #[serde(flatten)]
     pub view: V,
     pub notes: Vec<String>,
@@ -56,6 +71,8 @@ pub struct Answer<'a, V> {
 
 #[derive(Debug, Serialize)]
 pub struct JvmFacts<'a> {
+    /// What `--run` takes.
+    pub label: String,
     pub program: Option<&'a str>,
     pub version: Option<&'a str>,
     pub major: Option<u32>,
@@ -67,6 +84,8 @@ pub struct JvmFacts<'a> {
     pub uptime_ms: Option<Uptime>,
     /// The inputs saw the JVM exit. Otherwise it may have lived longer.
     pub exited: bool,
+    pub processors: Option<u32>,
+    pub cpu_quota: Option<f64>,
     pub flags: &'a [String],
     pub sources: Vec<&'a str>,
 }
@@ -86,7 +105,7 @@ impl Selection {
             let ways: [&dyn Fn(&Scope<'_>) -> bool; 3] = [
                 &|scope| wanted.parse() == Ok(scope.number),
                 &|scope| scope.run.jvm.pid.is_some_and(|pid| wanted.parse() == Ok(pid)),
-                &|scope| scope.run.jvm.program.as_ref().is_some_and(|program| program.contains(wanted)),
+                &|scope| runs::is_called(scope.run, wanted),
             ];
             let Some(way) = ways.iter().find(|way| scopes.iter().any(way)) else {
                 let runs = scopes.iter().map(Scope::label).collect::<Vec<_>>().join(", ");
@@ -94,13 +113,19 @@ impl Selection {
             };
             scopes.retain(way);
         }
+        if self.focus != Focus::AllJvms && !scopes.iter().all(|scope| runs::is_scaffolding(scope.run)) {
+            scopes.retain(|scope| !runs::is_scaffolding(scope.run));
+        }
         scopes.into_iter().map(|scope| Ok(Scope { window: self.window(&scope)?, ..scope })).collect()
     }
 
     fn window(&self, scope: &Scope<'_>) -> Result<Window, SelectionError> {
         let place = |moment: Moment| moment.in_run(scope.run).ok_or_else(|| SelectionError::NoClock(scope.label()));
         match (self.since.map(place).transpose()?, self.until.map(place).transpose()?) {
-            (None, None) => Ok(Window::default()),
+            (None, None) => Ok(Window {
+                since: runs::measured_from(scope.run).filter(|_| self.focus == Focus::Measurement),
+                until: None,
+            }),
             _ if scope.run.span().is_none() => Err(SelectionError::NoStamps(scope.label())),
             (Some(since), Some(until)) if since > until => Err(SelectionError::Backwards),
             (since, until) => Ok(Window { since, until }),
@@ -109,11 +134,9 @@ impl Selection {
 }
 
 impl<'a> Scope<'a> {
-    fn label(&self) -> String {
-        let jvm = &self.run.jvm;
-        let source = self.run.sources.first().map(|source| source.name.as_str());
-        let pid = jvm.pid.map(|pid| format!(", pid {pid}")).unwrap_or_default();
-        format!("run {} ({}{pid})", self.number, jvm.program.as_deref().or(source).unwrap_or_default())
+    pub fn label(&self) -> String {
+        let pid = self.run.jvm.pid.map(|pid| format!(", pid {pid}")).unwrap_or_default();
+        format!("run {} ({}{pid})", self.number, runs::label(self.run))
     }
 
     /// The window misses all that the inputs cover, so nothing is known of it.
@@ -206,6 +229,7 @@ impl<'a> Scope<'a> {
         }
         notes.extend(self.locator.and_then(Locator::note).into_iter().chain(self.run.notes.iter().cloned()));
         let jvm = JvmFacts {
+            label: runs::label(self.run),
             program: jvm.program.as_deref(),
             version: jvm.version.as_deref(),
             major: jvm.major(),
@@ -214,13 +238,18 @@ impl<'a> Scope<'a> {
             started: jvm.started.and_then(timestamp).map(|at| format!("{at:.3}")),
             logged_from_ms: span.map(|(first, _)| first),
             uptime_ms: span.map(|(_, last)| last),
-            exited: self.run.sources.iter().any(|source| {
-                matches!(source.kind, SourceKind::CompileLog | SourceKind::Jfr | SourceKind::Journal)
-                    && !source.ends_early
-            }),
+            exited: has_exited(self.run),
+            processors: jvm.machine.processors,
+            cpu_quota: jvm.machine.cpu_quota,
             flags: &jvm.flags,
             sources: self.run.sources.iter().map(|source| source.name.as_str()).collect(),
         };
-        Answer { run: self.number, jvm, window: self.window, view, notes }
+        let measurement_only = self.window.since.is_some() && self.window.since == runs::measured_from(self.run);
+        Answer { run: self.number, jvm, window: self.window, measurement_only, view, notes }
     }
+}
+
+pub(crate) fn has_exited(run: &Run) -> bool {
+    let sees_exit = |kind| matches!(kind, SourceKind::CompileLog | SourceKind::Jfr | SourceKind::Journal);
+    run.sources.iter().any(|source| sees_exit(source.kind) && !source.ends_early)
 }

@@ -33,6 +33,10 @@ pub fn group<K: Hash + Eq, T>(items: impl IntoIterator<Item = T>, key: impl Fn(&
     groups
 }
 
+pub fn rows_of<'g, K: Hash + Eq, T>(groups: &'g HashMap<K, Vec<T>>, key: &K) -> &'g [T] {
+    groups.get(key).map_or(&[], Vec::as_slice)
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Counted<'a> {
     pub name: &'a str,

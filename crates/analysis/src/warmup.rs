@@ -5,6 +5,8 @@ use serde::Serialize;
 
 use crate::axis::Axis;
 use crate::cpu::{NO_SAMPLES, Profile, Shares};
+use crate::levels;
+pub use crate::levels::Throttled;
 use crate::statistics::{percentile, sum_known};
 use crate::{Answer, COMPILE_LOG_FLAGS, Scope};
 
@@ -21,6 +23,12 @@ pub struct Warmup<'a> {
     pub settled_ms: Option<Uptime>,
     pub still_compiling: Option<bool>,
     pub compile_time_ms: Option<Nanos>,
+    pub processors: Option<u32>,
+    /// In processors' worth of time.
+    pub cpu_quota: Option<f64>,
+    pub throttled: Option<Throttled>,
+    /// Since the JVM started.
+    pub classes_loaded: Option<u64>,
     pub queues: Option<Vec<Queue>>,
     /// Queued or being compiled at the end, the longest waiting first.
     pub pending: Option<usize>,
@@ -63,6 +71,9 @@ pub struct Tick {
     pub c1_queue: Option<f64>,
     pub c2_queue: Option<f64>,
     pub paused_percent: Option<f64>,
+    /// Of the scheduler's periods.
+    pub throttled_percent: Option<f64>,
+    pub classes_loaded_per_s: Option<f64>,
     pub samples: Option<usize>,
     pub cpu: Shares,
 }
@@ -105,12 +116,20 @@ pub fn warmup<'a>(scope: &Scope<'a>, top: usize) -> Answer<'a, Warmup<'a>> {
     pending_methods.truncate(top);
 
     let fine = span.map(|span| Axis::over(span, TICK, MOST_TICKS));
-    let (settled_ms, still_compiling) = span.filter(|_| has_times(scope)).map(|span| settling(scope, span)).unzip();
+    let (settled_ms, still_compiling) = settling(scope).unzip();
     let view = Warmup {
         settled_ms: settled_ms.flatten(),
         still_compiling,
         compile_time_ms: sum_known(scope.compilations().filter(|row| row.is_attempt()).map(|row| row.duration))
             .filter(|_| scope.knows_compilations()),
+        processors: run.jvm.machine.processors,
+        cpu_quota: run.jvm.machine.cpu_quota,
+        throttled: span.and_then(|span| levels::throttled(run, span)),
+        classes_loaded: run
+            .class_counts
+            .iter()
+            .rfind(|count| scope.window.contains(Some(count.at)))
+            .map(|count| count.loaded),
         queues: has_queue.then(|| [false, true].into_iter().filter_map(|top| queue(scope, top, end)).collect()),
         pending: has_queue.then_some(pending.len()),
         pending_methods,
@@ -136,7 +155,9 @@ fn working<'a>(scope: &Scope<'a>, end: Uptime) -> impl Iterator<Item = (Uptime, 
     scope.run.compilations.iter().filter_map(move |row| Some((row.start?, until(row)?.min(end))))
 }
 
-fn settling(scope: &Scope<'_>, span: (Uptime, Uptime)) -> (Option<Uptime>, bool) {
+/// When compilation settled, and whether it was still going on at the end.
+pub(crate) fn settling(scope: &Scope<'_>) -> Option<(Option<Uptime>, bool)> {
+    let span = scope.span().filter(|_| has_times(scope))?;
     let axis = Axis::over(span, Nanos::from_millis(1), 1000);
     let busy = axis.fill(working(scope, span.1));
     let (total, last_tenth) = (busy.iter().copied().sum::<Nanos>(), &busy[busy.len() - busy.len().div_ceil(10)..]);
@@ -147,10 +168,10 @@ fn settling(scope: &Scope<'_>, span: (Uptime, Uptime)) -> (Option<Uptime>, bool)
         Some(*sum)
     });
     let step = spent.take_while(|spent| spent.seconds() < 0.95 * total.seconds()).count();
-    ((!is_busy).then(|| axis.start(step + usize::from(total.0 > 0))), is_busy)
+    Some(((!is_busy).then(|| axis.start(step + usize::from(total.0 > 0))), is_busy))
 }
 
-fn queue(scope: &Scope<'_>, top: bool, end: Uptime) -> Option<Queue> {
+pub(crate) fn queue(scope: &Scope<'_>, top: bool, end: Uptime) -> Option<Queue> {
     let rows: Vec<&Compilation> =
         scope.compilations().filter(|row| is_top(row) == top && row.queued.is_some()).collect();
     let mut waits: Vec<Nanos> =
@@ -181,7 +202,7 @@ fn queue(scope: &Scope<'_>, top: bool, end: Uptime) -> Option<Queue> {
     })
 }
 
-fn ticks(scope: &Scope<'_>, axis: Axis, end: Uptime, profile: Option<&Profile>) -> Vec<Tick> {
+pub(crate) fn ticks(scope: &Scope<'_>, axis: Axis, end: Uptime, profile: Option<&Profile>) -> Vec<Tick> {
     let run = scope.run;
     let busy = has_times(scope).then(|| axis.fill(working(scope, end)));
     let queues = [false, true].map(|top| {
@@ -205,16 +226,15 @@ fn ticks(scope: &Scope<'_>, axis: Axis, end: Uptime, profile: Option<&Profile>) 
                 .find(|level| (level.compiler != Compiler::C1) == top)
                 .map(|level| level.waiting.into())
         };
-        let samples = profile.map(|profile| {
-            let position = |at| profile.samples.partition_point(|sample| sample.at < at);
-            (profile, &profile.samples[position(from)..position(to)])
-        });
+        let samples = profile.map(|profile| (profile, profile.between(from, to)));
         Tick {
             at_ms: from,
             compilers_busy_percent: mean(&busy).map(|share| share * 100.),
             c1_queue: mean(&queues[0]).or_else(|| reported(false)),
             c2_queue: mean(&queues[1]).or_else(|| reported(true)),
             paused_percent: mean(&paused).map(|share| (share * 100.).min(100.)),
+            throttled_percent: levels::throttled(run, (from, to)).map(|throttled| throttled.share * 100.),
+            classes_loaded_per_s: levels::classes_loaded(run, (from, to)).map(|classes| classes / axis.step.seconds()),
             samples: samples.map(|(_, samples)| samples.len()),
             cpu: samples.map(|(profile, samples)| profile.shares(samples)).unwrap_or_default(),
         }

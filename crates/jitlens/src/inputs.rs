@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use jitlens_analysis::{Locator, Moment, Scope, Selection};
+use jitlens_analysis::{Focus, Locator, Moment, Scope, Selection};
 use jitlens_model::Recording;
 use jitlens_read::{ClassPath, Options};
 
@@ -25,7 +25,13 @@ pub struct Sources {
     /// Files, folders, or - for standard input; plain or compressed
     #[arg(required = true, value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
-    /// Only this JVM: its number in the output, its pid, or part of its main class or jar
+    #[command(flatten)]
+    pub choice: Choice,
+}
+
+#[derive(Default, clap::Args)]
+pub struct Choice {
+    /// Only this JVM: its number in the output, its pid, or words of its label in `jitlens runs`
     #[arg(long, value_name = "NUMBER|LABEL")]
     run: Option<String>,
     /// Only from this uptime (93.5s, 2m) or clock time (14:05:30, 2027-01-02T14:05:30Z)
@@ -42,17 +48,39 @@ pub struct Sources {
     sources: Vec<OsString>,
 }
 
-impl Sources {
-    /// Reads the inputs, and gives the view of each chosen run.
-    pub fn answer<A>(&self, options: Options, view: impl Fn(&Scope<'static>) -> A) -> Result<Vec<A>> {
-        let selection = Selection { run: self.run.clone(), since: self.since, until: self.until };
+impl Choice {
+    /// Reads the inputs, and gives the chosen runs.
+    pub fn scopes(&self, paths: &[PathBuf], options: Options, focus: Focus) -> Result<Vec<Scope<'static>>> {
+        let selection = Selection { run: self.run.clone(), since: self.since, until: self.until, focus };
         let [classes, sources] = [&self.classpath, &self.sources]
             .map(|lists| lists.iter().flat_map(std::env::split_paths).collect::<Vec<_>>());
         if let Some(gone) = classes.iter().chain(&sources).find(|path| !path.exists() && !path.ends_with("*")) {
             anyhow::bail!("{}: no such file or folder, for --classpath or --sources", gone.display());
         }
-        let scopes = selection.scopes(read(&self.paths, options)?)?;
-        Ok(scopes.into_iter().map(|scope| view(&with_classes(scope, &classes, &sources))).collect())
+        let with_classes = |scope: Scope<'static>| {
+            let classes = ClassPath::new(&classes, &scope.run.jvm.class_path, &sources);
+            Scope {
+                locator: Some(Box::leak(Box::new(Locator::new(scope.run, scope.names, Box::new(classes))))),
+                ..scope
+            }
+        };
+        Ok(selection.scopes(read(paths, options)?)?.into_iter().map(with_classes).collect())
+    }
+}
+
+impl Sources {
+    pub fn scopes(&self, options: Options, focus: Focus) -> Result<Vec<Scope<'static>>> {
+        self.choice.scopes(&self.paths, options, focus)
+    }
+
+    /// The view of each chosen run. Of a JMH fork it is of the measurement iterations.
+    pub fn answer<A>(&self, options: Options, view: impl Fn(&Scope<'static>) -> A) -> Result<Vec<A>> {
+        Ok(self.scopes(options, Focus::Measurement)?.iter().map(view).collect())
+    }
+
+    /// For a view of how things came about, which takes a JMH fork from its start.
+    pub fn history<A>(&self, options: Options, view: impl Fn(&Scope<'static>) -> A) -> Result<Vec<A>> {
+        Ok(self.scopes(options, Focus::Forks)?.iter().map(view).collect())
     }
 }
 
@@ -70,14 +98,9 @@ impl Inputs {
     }
 }
 
-pub fn with_classes(scope: Scope<'static>, classes: &[PathBuf], sources: &[PathBuf]) -> Scope<'static> {
-    let classes = ClassPath::new(classes, &scope.run.jvm.class_path, sources);
-    Scope { locator: Some(Box::leak(Box::new(Locator::new(scope.run, scope.names, Box::new(classes))))), ..scope }
-}
-
 /// For the views of the code that runs once a program is warm.
 pub fn top_tier_only() -> Options {
-    Options { all_decisions: false, gc_phases: false, ..Options::default() }
+    Options { all_decisions: false, gc_phases: false, waits: false, ..Options::default() }
 }
 
 pub fn without_decisions() -> Options {
@@ -85,7 +108,7 @@ pub fn without_decisions() -> Options {
 }
 
 /// The recording lives until the process ends, which spares freeing it row by row.
-pub fn read(paths: &[PathBuf], options: Options) -> Result<&'static Recording> {
+fn read(paths: &[PathBuf], options: Options) -> Result<&'static Recording> {
     let recording = progress::showing(&options.progress, || jitlens_read::read(paths, &options))?;
     Ok(Box::leak(Box::new(recording)))
 }

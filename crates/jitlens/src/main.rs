@@ -2,6 +2,7 @@
 
 mod commands;
 mod inputs;
+mod limits_file;
 mod printer;
 mod progress;
 #[cfg(target_os = "linux")]

@@ -38,7 +38,7 @@ public class Servant {
     public static void main(String[] args) throws Exception {
         for (int i = 0; i < 200_000; i++) sink += warm(i);
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
-        System.out.println("ready");
+        System.out.print("ready\n");
         for (String line = input.readLine(); line != null; line = input.readLine()) {
             String[] words = line.split(" ");
             if (words[0].equals("gc")) System.gc();
@@ -46,7 +46,7 @@ public class Servant {
             if (words[0].equals("late")) for (int i = 1; i < 200_000; i++) sink += late(i);
             if (words[0].equals("trap")) sink += late(-1);
             if (words[0].equals("forge")) forge(Integer.parseInt(words[1]), Integer.parseInt(words[2]));
-            System.out.println("ready");
+            System.out.print("ready\n");
         }
     }
 }

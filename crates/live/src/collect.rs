@@ -6,6 +6,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use jitlens_model::BenchmarkPlan;
+
 use crate::logging::OwnLogs;
 use crate::{Folder, supervise};
 
@@ -54,12 +56,25 @@ impl<'f> Collector<'f> {
         }
         for pid in self.pids() {
             if supervise::is_running(pid) {
-                self.notes
-                    .push(format!("The JVM with pid {pid} still runs, and logs into the recording until it ends."));
+                self.notes.push(self.still_runs(pid));
             } else {
                 self.rescue_thread_files(pid);
             }
         }
+    }
+
+    fn still_runs(&self, pid: u32) -> String {
+        let heads = self.logs().into_iter().filter(|log| log.1 == pid).filter_map(|(name, _)| self.head(&name));
+        let command =
+            heads.filter_map(|head| Some(header_field(&head, "<command>\n", "] java_command: ")?.to_owned())).next();
+        let mut jvm = jitlens_model::Jvm::default();
+        jvm.set_program(&command.unwrap_or_default());
+        let daemon = jvm.program.as_deref().and_then(crate::daemons::find);
+        let stop = daemon.map_or(format!("kill {pid}"), |daemon| daemon.stop.to_owned());
+        let program = jvm.program.map(|program| format!(" ({program})")).unwrap_or_default();
+        format!(
+            "The JVM with pid {pid}{program} still runs, and logs into the recording without a cap until it ends. Stop it with `{stop}`."
+        )
     }
 
     pub fn finish(mut self) -> Vec<String> {
@@ -71,7 +86,7 @@ impl<'f> Collector<'f> {
                  -XX:LogFile, -XX:-LogCompilation or JAVA_TOOL_OPTIONS took the place of ours."
             )
         }));
-        if let Err(error) = self.folder.write_manifest(&self.logs()) {
+        if let Err(error) = self.folder.write_manifest(self.benchmarks()) {
             self.notes.push(format!("The recording's manifest could not be written: {error}."));
         }
         self.notes
@@ -79,11 +94,34 @@ impl<'f> Collector<'f> {
 
     /// The JVM's options, from the header of a compile log or of a unified log.
     fn options_in(&self, name: &str) -> Option<Vec<String>> {
+        Some(
+            header_field(&self.head(name)?, "<args>\n", "] jvm_args: ")?
+                .split_whitespace()
+                .map(str::to_owned)
+                .collect(),
+        )
+    }
+
+    fn head(&self, name: &str) -> Option<String> {
         let mut head = Vec::new();
         File::open(self.folder.path().join(name)).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
-        let head = String::from_utf8_lossy(&head);
-        let (_, options) = head.split_once("<args>\n").or_else(|| head.split_once("] jvm_args: "))?;
-        Some(options.lines().next()?.split_whitespace().map(str::to_owned).collect())
+        Some(String::from_utf8_lossy(&head).into_owned())
+    }
+
+    /// They are saved now, because a benchmark's jar is built anew for the next run.
+    fn benchmarks(&self) -> Vec<BenchmarkPlan> {
+        let logs = if self.pids().len() > 1 { self.logs() } else { Vec::new() };
+        let command = |(name, pid): (String, u32)| {
+            let head = self.head(&name)?;
+            let class_path = header_field(&head, "java.class.path=", "] java_class_path (initial): ")?.to_owned();
+            Some((pid, (header_field(&head, "<command>\n", "] java_command: ")?.to_owned(), class_path)))
+        };
+        let commands: BTreeMap<u32, (String, String)> = logs.into_iter().filter_map(command).collect();
+        let has_forks = commands.values().any(|(command, _)| command.starts_with("org.openjdk.jmh.runner.ForkedMain"));
+        let plans = |(&pid, (command, class_path)): (&u32, &(String, String))| {
+            jitlens_read::benchmark_plans(pid, command, &std::env::split_paths(class_path).collect::<Vec<_>>())
+        };
+        commands.iter().filter(|_| has_forks).flat_map(plans).collect()
     }
 
     fn copy_own_log(&mut self, template: &str, kind: &str, pid: u32) {
@@ -120,6 +158,11 @@ impl<'f> Collector<'f> {
     fn is_fresh(&self, metadata: io::Result<fs::Metadata>) -> bool {
         metadata.is_ok_and(|file| file.is_file() && file.modified().is_ok_and(|modified| modified >= self.since))
     }
+}
+
+/// The rest of the line behind one of two openings: a compile log's, and a unified log's.
+fn header_field<'h>(head: &'h str, in_compile_log: &str, in_unified_log: &str) -> Option<&'h str> {
+    head.split_once(in_compile_log).or_else(|| head.split_once(in_unified_log))?.1.lines().next()
 }
 
 /// The logs in a recording, each with the pid in its name: `jit-pid12-...`, `gc-12-...`.

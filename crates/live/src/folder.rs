@@ -1,12 +1,15 @@
 //! The folder that a recording is made in.
 
 use std::fs;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use jitlens_read::{Manifest, ManifestFile};
 
+use jitlens_model::BenchmarkPlan;
+
 use crate::Error;
+use crate::collect::logs_in;
 
 const MANIFEST: &str = "recording.json";
 pub(crate) const JOURNAL: &str = "measured.jsonl";
@@ -59,7 +62,7 @@ impl Folder {
         #[cfg(unix)]
         fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o700)).map_err(failed)?;
         // A JVM that cannot open its log does not start, so find that out now.
-        folder.write_manifest(&[]).map_err(failed)?;
+        folder.write_manifest(Vec::new()).map_err(failed)?;
         Ok(folder)
     }
 
@@ -73,13 +76,14 @@ impl Folder {
         &self.absolute
     }
 
-    pub(crate) fn write_manifest(&self, files: &[(String, u32)]) -> io::Result<()> {
+    /// It is replaced whole, since the recording may be read at any moment.
+    pub(crate) fn write_manifest(&self, benchmarks: Vec<BenchmarkPlan>) -> io::Result<()> {
         let working_folder = std::env::current_dir().ok().and_then(|path| path.into_os_string().into_string().ok());
-        let files = files.iter().map(|(name, pid)| ManifestFile { name: name.clone(), pid: *pid }).collect();
-        fs::write(
-            self.shown.join(MANIFEST),
-            serde_json::to_string(&Manifest { jitlens_recording: Manifest::VERSION, working_folder, files })? + "\n",
-        )
+        let files = logs_in(&self.shown).into_iter().map(|(name, pid)| ManifestFile { name, pid }).collect();
+        let manifest = Manifest { jitlens_recording: Manifest::VERSION, working_folder, files, benchmarks };
+        let mut file = tempfile::NamedTempFile::new_in(&self.shown)?;
+        writeln!(file, "{}", serde_json::to_string(&manifest)?)?;
+        file.persist(self.shown.join(MANIFEST)).map(drop).map_err(|error| error.error)
     }
 
     /// Whether probes or counters told of a JVM, which then need not have left a log.
@@ -119,7 +123,7 @@ fn private_folder() -> fs::DirBuilder {
 }
 
 /// The absolute path, if `-Xlog` can be told it: that option expands these placeholders, and has no escapes.
-fn fit_for_jvm(path: &Path) -> Result<String, Error> {
+pub(crate) fn fit_for_jvm(path: &Path) -> Result<String, Error> {
     let absolute = std::path::absolute(path).map_err(|cause| Error::Folder { path: path.to_owned(), cause })?;
     let is_fit = |text: &&str| !["\"", "%p", "%t", "%h", "\n"].iter().any(|unfit| text.contains(unfit));
     absolute.to_str().filter(is_fit).map(str::to_owned).ok_or(Error::UnfitPath(absolute.clone()))

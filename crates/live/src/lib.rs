@@ -3,6 +3,7 @@
 //! The program must not notice: it keeps its input, output, signals, exit status, JVM options and compiled code.
 
 mod collect;
+mod daemons;
 #[cfg(not(target_os = "linux"))]
 mod elsewhere;
 mod error;
@@ -25,5 +26,6 @@ pub use launch::Ended;
 use linux as platform;
 #[cfg(target_os = "linux")]
 pub use linux::{MOST_METHODS, News, Request, Topics, Trace, diagnose, jvms, now, status};
-pub use record::record;
+pub use platform::record;
+pub use record::{Settings, jvm_options, run_unrecorded};
 pub use supervise::exit_like;

@@ -41,22 +41,63 @@ impl OwnLogs {
     }
 }
 
-/// For a log that is only followed. It keeps three files at most.
+/// How many full files a log keeps beside the one being written, and their size.
+#[derive(Clone, Copy)]
+pub struct Rotation(pub u32, pub u64);
+
+impl std::fmt::Display for Rotation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "filecount={},filesize={}k", self.0, self.1 >> 10)
+    }
+}
+
+/// For a log that is only followed.
 #[cfg(target_os = "linux")]
-pub const ROTATION: &str = "filecount=2,filesize=10m";
+pub const FOLLOWED: Rotation = Rotation(2, 10 << 20);
 
 /// What the JVMs are to log.
 pub struct Logging {
     pub compile_log: bool,
-    /// The tags and the output options of `-Xlog`.
+    /// The tags of `-Xlog`.
     pub selection: String,
-    pub files: &'static str,
+    pub rotation: Option<Rotation>,
+    /// JDK 8 rotates by other names, which cannot be followed.
+    pub rotates_jdk_8: bool,
 }
 
 impl Logging {
-    pub fn full() -> Logging {
-        // Without `filecount=0` the JVM would rotate the log and drop its start.
-        Logging { compile_log: true, selection: "gc*,safepoint,arguments".to_owned(), files: "filecount=0" }
+    /// The unified log takes a quarter of `max_bytes` at most, or half if it is all that there is.
+    pub fn recording(light: bool, max_bytes: u64) -> Logging {
+        let of_jit = if light { ",jit+compilation=debug" } else { "" };
+        Logging {
+            compile_log: !light,
+            selection: format!("gc*,safepoint,arguments{of_jit}"),
+            rotation: Some(Rotation(4, max_bytes / if light { 10 } else { 20 })),
+            rotates_jdk_8: true,
+        }
+    }
+
+    /// For a JVM that is known to be modular (JDK 9 and later) or not.
+    pub fn options(&self, modular: bool, folder: &str) -> Vec<String> {
+        let own = OwnLogs::default();
+        let of_jit = if self.compile_log { self.compile_log(folder, &own) } else { Vec::new() };
+        [of_jit, if modular { vec![self.unified_log(folder)] } else { self.jdk8_gc_log(folder, &own) }].concat()
+    }
+
+    fn jdk8_gc_log(&self, folder: &str, own: &OwnLogs) -> Vec<String> {
+        // `-Xloggc` would take over the user's own log.
+        if own.has_gc_log() {
+            return Vec::new();
+        }
+        let mut options = "-XX:+PrintGCDetails -XX:+PrintGCDateStamps -XX:+PrintGCApplicationStoppedTime".to_owned();
+        if let Some(Rotation(count, bytes)) = self.rotation.filter(|_| self.rotates_jdk_8) {
+            options += &format!(
+                " -XX:+UseGCLogFileRotation -XX:NumberOfGCLogFiles={} -XX:GCLogFileSize={}k",
+                count + 1,
+                bytes >> 10
+            );
+        }
+        std::iter::once(format!("-Xloggc:{folder}/gc-%p-%t.log")).chain(options.split(' ').map(str::to_owned)).collect()
     }
 
     /// `%p` is the pid, and `%t` the start time, which tells apart JVMs that get the same pid.
@@ -68,7 +109,11 @@ impl Logging {
     }
 
     fn unified_log(&self, folder: &str) -> String {
-        format!("-Xlog:{}:file=\"{folder}/gc-%p-%t.log\":time,uptime,pid,level,tags:{}", self.selection, self.files)
+        // The JVM's own default is to rotate.
+        let files = self.rotation.map_or("filecount=0".to_owned(), |rotation| rotation.to_string());
+        let file = format!("{folder}/gc-%p-%t.log");
+        let file = if file.contains([':', ',', '=', ' ']) { format!("\"{file}\"") } else { file };
+        format!("-Xlog:{}:file={file}:time,uptime,pid,level,tags:{files}", self.selection)
     }
 
     pub fn command(&self, words: &[OsString], java: Option<&JavaCommand>, environment: bool, folder: &str) -> Command {
@@ -81,7 +126,7 @@ impl Logging {
             let mut options =
                 if environment || !self.compile_log { Vec::new() } else { self.compile_log(folder, &own) };
             if !java.modular {
-                options.extend(jdk8_gc_log(folder, &own));
+                options.extend(self.jdk8_gc_log(folder, &own));
             } else if !environment {
                 options.push(self.unified_log(folder));
             }
@@ -106,15 +151,6 @@ impl Logging {
         // Last of all, so that the user's `-Xlog:disable` does not reach it.
         set(LAST_OPTIONS, [users(LAST_OPTIONS), Some(quoted(&self.unified_log(folder)).into())]);
     }
-}
-
-fn jdk8_gc_log(folder: &str, own: &OwnLogs) -> Vec<String> {
-    // `-Xloggc` would take over the user's own log.
-    if own.has_gc_log() {
-        return Vec::new();
-    }
-    let details = ["-XX:+PrintGCDetails", "-XX:+PrintGCDateStamps", "-XX:+PrintGCApplicationStoppedTime"];
-    std::iter::once(format!("-Xloggc:{folder}/gc-%p-%t.log")).chain(details.map(str::to_owned)).collect()
 }
 
 /// Whether the options go into the environment, which reaches every JVM that the command starts. That costs "Picked

@@ -1,42 +1,34 @@
-//! Records a command: its JVMs' own logs, and on Linux samples of their CPU time.
+//! How to record a command, and the JVM options that record the same without jitlens.
 
 use std::ffi::OsString;
+use std::path::Path;
+use std::process::{Command, ExitStatus};
 
-use crate::java_command::JavaCommand;
-use crate::launch::{Ended, Launched};
+use crate::Error;
 use crate::logging::Logging;
-use crate::{Error, Folder};
+use crate::supervise::Supervised;
 
-/// With `children`, JVMs that a directly started JVM starts are recorded too. Behind a wrapper they always are.
-#[cfg(target_os = "linux")]
-pub fn record(words: &[OsString], folder: Folder, children: bool) -> Result<Ended, Error> {
-    use std::time::Duration;
-
-    use crate::platform::{Journal, Sampler};
-
-    let (mut journal, mut sampler) = (Journal::create(&folder), Err("the command did not start".to_owned()));
-    let prepare = |pid| sampler = Sampler::of_command(pid);
-    let mut launched =
-        Launched::start(words, JavaCommand::recognise(words), folder, &Logging::full(), children, prepare)?;
-    // Often at first, so that even a short JVM is still there to be asked where its interpreter is.
-    let mut tick = Duration::from_millis(10);
-    while let Ok(sampler) = &mut sampler {
-        let has_ended = launched.has_ended_within(tick);
-        sampler.drain(&mut journal);
-        journal.flush();
-        tick = tick.mul_f32(1.1).min(Duration::from_millis(200));
-        if has_ended {
-            break;
-        }
-    }
-    let unsampled = sampler.err().map(|reason| format!("The recording has no CPU samples: {reason}."));
-    let unwritten = journal.finish();
-    let mut ended = launched.finish(true)?;
-    ended.notes.extend(unsampled.into_iter().chain(unwritten).filter(|_| ended.recorded));
-    Ok(ended)
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// Also record the JVMs that a directly started JVM starts. Behind a wrapper they always are.
+    pub children: bool,
+    /// No compile log.
+    pub light: bool,
+    /// Of the folder and of the compiler threads' files together.
+    pub max_bytes: u64,
 }
 
-#[cfg(not(target_os = "linux"))]
-pub fn record(words: &[OsString], folder: Folder, children: bool) -> Result<Ended, Error> {
-    Launched::start(words, JavaCommand::recognise(words), folder, &Logging::full(), children, |_| ())?.finish(true)
+/// For a JVM of that release which jitlens does not start.
+pub fn jvm_options(release: u32, folder: &Path, settings: Settings) -> Result<Vec<String>, Error> {
+    Ok(Logging::recording(settings.light, settings.max_bytes)
+        .options(release > 8, &crate::folder::fit_for_jvm(folder)?))
+}
+
+/// Runs the command as a recording would, with nothing added.
+pub fn run_unrecorded(words: &[OsString]) -> Result<ExitStatus, Error> {
+    let mut command = Command::new(words.first().cloned().unwrap_or_default());
+    let ended = Supervised::start(command.args(words.iter().skip(1)), |_| ()).and_then(Supervised::wait);
+    ended
+        .map(|(status, _)| status)
+        .map_err(|cause| Error::Start { command: command.get_program().display().to_string(), cause })
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, ExitStatus};
 
-use rustix::process::{Pid, Resource, Rlimit, Signal};
+use rustix::process::{Pid, Resource, Rlimit, Signal, WaitOptions};
 use signal_hook::consts::{SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithOrigin;
@@ -30,11 +30,21 @@ impl Supervised {
         self.child.id()
     }
 
+    /// A container's first process inherits every orphan, and must wait for those too.
+    fn reap(&mut self) -> io::Result<Option<ExitStatus>> {
+        if std::process::id() != 1 {
+            return self.child.try_wait();
+        }
+        let ended = std::iter::from_fn(|| rustix::process::wait(WaitOptions::NOHANG).ok().flatten());
+        let own = ended.filter(|(pid, _)| *pid == Pid::from_child(&self.child)).last();
+        Ok(own.map(|(_, status)| ExitStatus::from_raw(status.as_raw())))
+    }
+
     /// Also says whether someone asked the program to end.
     pub fn wait(mut self) -> io::Result<(ExitStatus, bool)> {
         let mut interrupted = false;
         loop {
-            let status = self.child.try_wait()?;
+            let status = self.reap()?;
             let signals = if status.is_some() { self.signals.pending() } else { self.signals.wait() };
             for origin in signals.filter(|origin| origin.signal != SIGCHLD) {
                 interrupted |= matches!(origin.signal, SIGINT | SIGTERM | SIGHUP);

@@ -13,6 +13,7 @@ pub struct Decisions {
     pub calls: Option<Vec<Call>>,
     pub planted_traps: Vec<PlantedTrap>,
     pub eliminations: Vec<Elimination>,
+    pub hot_throws: Vec<HotThrow>,
     /// In the order in which they began.
     pub phases: Vec<Phase>,
     /// C2's rounds of spilling and splitting in register allocation.
@@ -108,6 +109,16 @@ pub struct PlantedTrap {
     pub bci: i32,
     pub reason: Symbol,
     pub action: Symbol,
+}
+
+/// C2 made code that throws the JVM's own exception, because the profile had seen the check fail at this very site.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HotThrow {
+    pub site: Frame,
+    /// The check: `null_check`, `range_check`.
+    pub reason: Symbol,
+    /// The profile's count for the method and the reason. `None` once it has overflowed.
+    pub count: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

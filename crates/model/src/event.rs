@@ -1,8 +1,9 @@
 //! What readers say, and to whom.
 
 use crate::{
-    CodeCacheLevel, Compilation, ConcurrentPhase, CpuSample, Cycle, DependencyFailure, Invalidation, JitTotals, Jvm,
-    Nanos, Pause, QueueLevel, ResidentCode, Safepoint, Source, Stall, Trap, Unload, Uptime,
+    ClassCount, CodeCacheLevel, Compilation, ConcurrentPhase, CpuSample, Cycle, DependencyFailure, GivenUp,
+    Invalidation, JitTotals, Jvm, Nanos, Pause, QueueLevel, ResidentCode, Safepoint, Source, Stall, Throttling, Trap,
+    Unload, Uptime, Wait,
 };
 
 /// One thing that a source tells about a JVM.
@@ -26,6 +27,12 @@ pub enum Event {
     /// The CPU time that each sample stands for.
     SamplePeriod(Nanos),
     ResidentCode(ResidentCode),
+    Throttling(Throttling),
+    ClassCount(ClassCount),
+    Wait(Wait),
+    /// The source has the waits that took this long or longer.
+    WaitThreshold(Nanos),
+    GivenUp(GivenUp, Uptime),
     /// This many events never reached the source.
     Lost(u64),
     /// The source has only the safepoints that took about this long or longer.

@@ -51,6 +51,23 @@ pub enum GcFailure {
     Promotion,
     /// The old generation filled up before CMS had finished its cycle.
     ConcurrentMode,
+    /// A promotion failed while a cycle of CMS was under way, which is both of these.
+    PromotionAndConcurrentMode,
+}
+
+impl GcFailure {
+    /// What is known of a pause after one more sign of failure.
+    pub fn added_to(self, known: Option<GcFailure>) -> GcFailure {
+        use GcFailure::*;
+        match (known, self) {
+            (Some(Promotion), ConcurrentMode) | (Some(ConcurrentMode), Promotion) => PromotionAndConcurrentMode,
+            _ => known.unwrap_or(self),
+        }
+    }
+
+    pub fn includes(self, other: GcFailure) -> bool {
+        self == other || self == GcFailure::PromotionAndConcurrentMode && other != GcFailure::Evacuation
+    }
 }
 
 /// In bytes.

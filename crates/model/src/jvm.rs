@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::{Collector, WallTime};
+use crate::{Collector, Machine, WallTime};
 
 /// Holds no environment variable or program argument, and no property but the class path, so no output can show one.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,6 +16,7 @@ pub struct Jvm {
     /// The main class, or the jar's file name.
     pub program: Option<String>,
     pub collector: Option<Collector>,
+    pub machine: Machine,
     /// Where its classes were.
     pub class_path: Vec<PathBuf>,
     /// The `-X` options, in order.
@@ -110,6 +111,7 @@ impl Jvm {
             self.class_path = other.class_path;
         }
         self.settings.extend(other.settings);
+        self.machine.absorb(other.machine);
         if self.flags.is_empty() {
             self.flags = other.flags;
         }

@@ -7,6 +7,7 @@
 //! Whatever an input cannot tell is `None`, for a field, or an unknown [`Table`].
 
 mod builder;
+mod cap;
 mod classes;
 mod code_cache;
 mod collector;
@@ -20,7 +21,9 @@ mod gc_tables;
 mod host;
 mod identify;
 mod jit_levels;
+mod jmh;
 mod jvm;
+mod machine;
 mod merge;
 mod method_name;
 mod names;
@@ -31,13 +34,14 @@ mod table;
 mod time;
 
 pub use builder::RunBuilder;
+pub use cap::GivenUp;
 pub use classes::{Classes, Lookup, MethodCode};
 pub use code_cache::CodeCacheLevel;
 pub use collector::Collector;
 pub use compilation::{Compilation, CompileId, CompileKind, Compiler, Nmethod, Outcome};
 pub use cpu::{CodeOwner, CpuSample, FrameKind, ResidentCode, Spot, ThreadKind};
 pub use decisions::{
-    Call, CallIndex, Decisions, Eliminated, Elimination, Frame, Phase, PlantedTrap, Receiver, Verdict,
+    Call, CallIndex, Decisions, Eliminated, Elimination, Frame, HotThrow, Phase, PlantedTrap, Receiver, Verdict,
 };
 pub use deopt::{DependencyFailure, Invalidation, InvalidationCause, Trap, Unload};
 pub use event::{Event, Sink, Topic};
@@ -48,7 +52,9 @@ pub use gc::{
 pub use gc_tables::GcTables;
 pub use host::{Capability, RunningJvm, Way};
 pub use jit_levels::{JitTotals, QueueLevel};
+pub use jmh::{BenchmarkPlan, Fork, Role, cast_roles};
 pub use jvm::Jvm;
+pub use machine::{ClassCount, Machine, Throttling, Wait, WaitKind};
 pub use merge::merge;
 pub use method_name::MethodName;
 pub use names::{MethodId, Names, Symbol};

@@ -101,7 +101,14 @@ fn absorb(run: &mut Run, mut part: Run, names: &Names) {
     // Samples of all threads at a known period tell more than JFR's.
     if part.sample_period.is_some() && run.sample_period.is_none() || run.cpu_samples.is_empty() {
         (run.cpu_samples, run.sample_period) = (part.cpu_samples, part.sample_period);
+    } else if part.sample_period == run.sample_period {
+        run.cpu_samples.unite(part.cpu_samples, |row| row.at);
     }
+    run.throttling.unite(part.throttling, |row| row.at);
+    run.class_counts.unite(part.class_counts, |row| row.at);
+    run.waits.unite(part.waits, |row| (row.start, row.thread));
+    run.wait_threshold = run.wait_threshold.max(part.wait_threshold);
+    run.given_up.extend(part.given_up);
     run.resident_code.unite(part.resident_code, |row| (row.seen, row.address));
     run.lost_events = run.lost_events.max(part.lost_events);
     run.invalidations.unite(part.invalidations, |row| row.compilation);

@@ -29,6 +29,11 @@ impl<'a> MethodName<'a> {
         class.find(LAMBDA).map_or(class, |at| &class[..at + LAMBDA.len()])
     }
 
+    /// Whether the class comes with the JDK, so that the user cannot change it.
+    pub fn is_jdks(class: &str) -> bool {
+        ["java.", "javax.", "jdk.", "sun.", "com.sun."].iter().any(|start| class.starts_with(start))
+    }
+
     /// Whether two sources may mean the same method. Text has no descriptors, and each source numbers hidden classes
     /// in its own way.
     pub fn resembles(&self, other: MethodName<'_>) -> bool {

@@ -4,9 +4,9 @@ use hashbrown::hash_map::Entry;
 use hashbrown::{HashMap, HashSet};
 
 use crate::{
-    CodeCacheLevel, Compilation, CompileId, CpuSample, DependencyFailure, GcTables, Invalidation, InvalidationCause,
-    JitTotals, Jvm, MethodId, Names, Nanos, Outcome, QueueLevel, ResidentCode, Source, SourceKind, Table, Topic, Trap,
-    Unload, Uptime, WallTime,
+    ClassCount, CodeCacheLevel, Compilation, CompileId, CpuSample, DependencyFailure, GcTables, GivenUp, Invalidation,
+    InvalidationCause, JitTotals, Jvm, MethodId, Names, Nanos, Outcome, QueueLevel, ResidentCode, Role, Source,
+    SourceKind, Table, Throttling, Topic, Trap, Unload, Uptime, Wait, WallTime,
 };
 
 /// Everything that a set of inputs holds.
@@ -21,6 +21,7 @@ pub struct Recording {
 #[derive(Debug, Default)]
 pub struct Run {
     pub jvm: Jvm,
+    pub role: Role,
     pub sources: Vec<Source>,
     /// What was skipped, lost or assumed.
     pub notes: Vec<String>,
@@ -35,6 +36,12 @@ pub struct Run {
     pub cpu_samples: Table<CpuSample>,
     pub sample_period: Option<Nanos>,
     pub resident_code: Table<ResidentCode>,
+    pub throttling: Table<Throttling>,
+    pub class_counts: Table<ClassCount>,
+    pub waits: Table<Wait>,
+    /// Known where some source records waits.
+    pub wait_threshold: Option<Nanos>,
+    pub given_up: Vec<(GivenUp, Uptime)>,
     pub lost_events: u64,
     pub gc: GcTables,
     /// No source has uptimes, so times count from the first line of a log, and `jvm.started` is that line's time.
@@ -115,6 +122,10 @@ impl Run {
         self.queue_levels.iter_mut().for_each(|row| row.at = row.at + earlier);
         self.jit_totals.iter_mut().for_each(|row| row.at = row.at + earlier);
         self.cpu_samples.iter_mut().for_each(|row| row.at = row.at + earlier);
+        self.throttling.iter_mut().for_each(|row| row.at = row.at + earlier);
+        self.class_counts.iter_mut().for_each(|row| row.at = row.at + earlier);
+        self.waits.iter_mut().for_each(|row| row.start = row.start + earlier);
+        self.given_up.iter_mut().for_each(|(_, at)| *at = *at + earlier);
         for source in &mut self.sources {
             source.span = source.span.map(|(first, last)| (first + earlier, last + earlier));
         }
@@ -132,6 +143,11 @@ impl Run {
         self.queue_levels.sort_by_key(|row| row.at);
         self.jit_totals.sort_by_key(|row| row.at);
         self.cpu_samples.sort_by_key(|row| row.at);
+        self.throttling.sort_by_key(|row| row.at);
+        self.class_counts.sort_by_key(|row| row.at);
+        self.waits.sort_by_key(|row| row.start);
+        self.given_up.sort_by_key(|&(what, at)| (what, std::cmp::Reverse(at)));
+        self.given_up.dedup_by_key(|(what, _)| *what);
         self.gc.settle();
         self.complete_traps();
         if let Some(((from, to), (first, last))) = self.jit_covered.zip(self.span())

@@ -7,6 +7,8 @@ mod cells;
 pub mod csv;
 pub mod graal_csv;
 mod json;
+mod junit;
 pub mod text;
 
 pub use json::{json, json_line};
+pub use junit::junit;

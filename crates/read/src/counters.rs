@@ -77,6 +77,13 @@ impl<'a> Counters<'a> {
         Some((self.number("sun.ci.totalCompiles")?, failed, self.time("java.ci.totalTime")?))
     }
 
+    pub fn loaded_classes(&self) -> Option<u64> {
+        Some(
+            self.number("java.cls.loadedClasses")?
+                .saturating_add(self.number("java.cls.sharedLoadedClasses").unwrap_or(0)),
+        )
+    }
+
     pub fn pauses(&self) -> Vec<PauseCounter> {
         let counter = |index| {
             let name = |field| format!("sun.gc.collector.{index}.{field}");

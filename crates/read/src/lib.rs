@@ -8,6 +8,7 @@
 //! # Ok::<(), jitlens_read::Error>(())
 //! ```
 
+mod benchmark_list;
 mod blocks;
 mod class_file;
 mod compile_log;
@@ -29,6 +30,7 @@ mod reader;
 mod scan;
 mod text_log;
 
+pub use benchmark_list::benchmark_plans;
 pub use class_file::ClassPath;
 pub use compile_log::thread_file_pid;
 pub use counters::{Counters, PauseCounter};

@@ -10,6 +10,8 @@ pub struct Manifest {
     /// Where the command ran, which a relative class path starts from.
     pub working_folder: Option<String>,
     pub files: Vec<ManifestFile>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub benchmarks: Vec<jitlens_model::BenchmarkPlan>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -11,6 +11,8 @@ pub struct Options {
     pub all_decisions: bool,
     /// Keep the phases of GC pauses.
     pub gc_phases: bool,
+    /// Keep the times at which threads were blocked.
+    pub waits: bool,
     /// How much text a thread takes at a time. The result does not depend on it.
     pub block_bytes: usize,
     /// The most threads to use; by default one for each core. The result does not depend on it.
@@ -25,6 +27,7 @@ impl Default for Options {
             decisions: true,
             all_decisions: true,
             gc_phases: true,
+            waits: true,
             block_bytes: 256 << 10,
             threads: None,
             progress: Arc::default(),

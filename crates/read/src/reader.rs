@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use jitlens_model::{Names, Recording, Run, RunBuilder};
+use jitlens_model::{BenchmarkPlan, Names, Recording, Run, RunBuilder};
 
 use crate::compile_log::{self, Unfinished};
 use crate::input::{self, Input, Stream, Visitor};
@@ -76,6 +76,7 @@ fn record(options: &Options, read: impl FnOnce(&mut Reader<'_>) -> Result<(), Er
         unfinished: Vec::new(),
         pids: HashMap::new(),
         working_folders: HashMap::new(),
+        benchmarks: Vec::new(),
         broken_off: Vec::new(),
         problems: Vec::new(),
     };
@@ -100,6 +101,7 @@ struct Reader<'r> {
     pids: HashMap<PathBuf, u32>,
     /// By the folder of a recording.
     working_folders: HashMap<PathBuf, String>,
+    benchmarks: Vec<BenchmarkPlan>,
     broken_off: Vec<(String, io::Error)>,
     /// Members of folders and archives that may be logs, but could not be read.
     problems: Vec<Error>,
@@ -142,6 +144,7 @@ impl Reader<'_> {
         }
         self.working_folders.extend(Path::new(name).parent().map(Path::to_owned).zip(manifest.working_folder));
         self.pids.extend(manifest.files.into_iter().map(|file| (Path::new(name).with_file_name(file.name), file.pid)));
+        self.benchmarks.extend(manifest.benchmarks);
         Err(Cause::Manifest)
     }
 
@@ -166,6 +169,7 @@ impl Reader<'_> {
             }
             run.notes.extend(self.problems.iter().map(|problem| format!("Left out {problem}.")));
         }
+        jitlens_model::cast_roles(&mut runs, &lock(self.names), &self.benchmarks);
         runs
     }
 }

@@ -1,6 +1,7 @@
 //! Where CPU time went: each sample is given to a tier, a method and a compilation.
 
 mod code_map;
+mod heat;
 mod hot;
 
 use hashbrown::HashMap;
@@ -10,13 +11,14 @@ use serde::Serialize;
 pub use hot::{Hot, HotMethod, hot};
 
 use self::code_map::CodeMap;
+pub(crate) use self::heat::{Heat, WeighedCall};
 use crate::Scope;
 use crate::statistics::group;
 
 pub(crate) const NO_SAMPLES: &str =
     "The inputs have no CPU samples. `jitlens run` and `jitlens trace --output` take them, and JFR has its own.";
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Place {
     Interpreter,
     C1,
@@ -148,10 +150,9 @@ impl Profile {
         Shares { interpreter, c1, c2, unknown_tier, compiler, gc, other }
     }
 
-    pub fn by_compilation(&self) -> HashMap<CompileId, usize> {
-        let mut counts = HashMap::new();
-        self.samples.iter().filter_map(|sample| sample.compilation).for_each(|id| *counts.entry(id).or_default() += 1);
-        counts
+    pub fn between(&self, from: Uptime, to: Uptime) -> &[Sample] {
+        let position = |at| self.samples.partition_point(|sample| sample.at < at);
+        &self.samples[position(from)..position(to.max(from))]
     }
 
     pub fn totals(&self) -> Cpu {

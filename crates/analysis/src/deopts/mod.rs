@@ -79,10 +79,17 @@ pub struct ClassLoading<'a> {
 }
 
 /// When each method got top-tier code.
-struct Comebacks<'a>(HashMap<MethodId, Vec<&'a Compilation>>);
+pub(crate) struct Comebacks<'a>(HashMap<MethodId, Vec<&'a Compilation>>);
 
-impl Comebacks<'_> {
-    fn cost<'c>(&self, discarded: impl Iterator<Item = (&'c Compilation, Option<Uptime>)>) -> Cost {
+impl<'a> Comebacks<'a> {
+    pub fn of(scope: &Scope<'a>) -> Comebacks<'a> {
+        Comebacks(group(
+            scope.run.compilations.iter().filter(|code| code.is_compiled() && code.tier == Some(4)),
+            |code| code.method,
+        ))
+    }
+
+    pub fn cost<'c>(&self, discarded: impl Iterator<Item = (&'c Compilation, Option<Uptime>)>) -> Cost {
         let (mut cost, mut away, mut recompiling) = (Cost::default(), Vec::new(), Vec::new());
         for (code, at) in discarded {
             cost.discarded += 1;
@@ -121,8 +128,7 @@ pub fn deopts<'a>(scope: &Scope<'a>, pattern: Option<&Pattern>, top: usize) -> A
         .iter()
         .filter(|life| life.until.is_some() && scope.window.contains(life.until) && is_wanted(life.code.method))
         .collect();
-    let comebacks =
-        Comebacks(group(all.iter().map(|life| life.code).filter(|code| code.tier == Some(4)), |code| code.method));
+    let comebacks = Comebacks::of(scope);
 
     let (knows_traps, knows_ends) = (
         run.traps.known().is_some() && !scope.is_outside(),
@@ -172,7 +178,7 @@ fn discarded(scope: &Scope<'_>, ended: &[&Lifetime<'_>]) -> Discarded {
 }
 
 /// For each compilation that a trap discarded, that trap.
-fn fatal_traps<'a>(scope: &Scope<'a>) -> HashMap<CompileId, &'a Trap> {
+pub(crate) fn fatal_traps<'a>(scope: &Scope<'a>) -> HashMap<CompileId, &'a Trap> {
     let run = scope.run;
     let ends: HashMap<CompileId, Option<Uptime>> = run
         .invalidations

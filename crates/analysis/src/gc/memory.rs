@@ -169,6 +169,23 @@ fn heap(all: &[Sample<'_>]) -> Option<Heap> {
     })
 }
 
+/// The least that was in use between each collection that reached the old generation and the next. That is as near to
+/// the live data as a log comes.
+pub(crate) fn floors(events: &Events<'_>) -> Vec<(Uptime, u64)> {
+    let of_pauses = events.pauses.iter().filter(|pause| pause.kind == PauseKind::Full).filter_map(|pause| pause.end());
+    let is_whole = |cycle: &&&jitlens_model::Cycle| matches!(cycle.kind, CycleKind::Whole | CycleKind::Major);
+    let of_cycles = events.cycles.iter().filter(is_whole).filter_map(|cycle| Some(cycle.start? + cycle.duration?));
+    let mut ends: Vec<Uptime> = of_pauses.chain(of_cycles).collect();
+    ends.sort_unstable();
+    let samples = if ends.len() < 3 { Vec::new() } else { samples(events, false) };
+    let position = |at| samples.partition_point(|sample| sample.at < Some(at));
+    let floor = |(index, &end): (usize, &Uptime)| {
+        let until = ends.get(index + 1).map_or(samples.len(), |&next| position(next));
+        Some((end, samples.get(position(end)..until)?.iter().map(|sample| sample.heap.after).min()?))
+    };
+    ends.iter().enumerate().filter_map(floor).collect()
+}
+
 /// By least squares, through at least three points.
 fn slope(points: impl Iterator<Item = (f64, f64)> + Clone) -> Option<f64> {
     let (count, sum_x, sum_y) =

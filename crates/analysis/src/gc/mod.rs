@@ -22,6 +22,9 @@ use crate::{Answer, Scope};
 pub(crate) const GC_LOG_FLAGS: &str = "-Xlog:gc*,safepoint:file=gc.log";
 pub(crate) const JDK8_GC_LOG_FLAGS: &str = "-Xloggc:gc.log -XX:+PrintGCDetails -XX:+PrintGCApplicationStoppedTime";
 
+/// Two sources of one JVM begin and end about this far apart.
+const SLACK: Nanos = Nanos::from_millis(250);
+
 /// The figures that the summary has too.
 #[derive(Debug, Serialize)]
 pub struct Totals<'a> {
@@ -59,14 +62,14 @@ pub struct Gc<'a> {
 /// The collector's events that began within a scope's window.
 pub(crate) struct Events<'a> {
     scope: Scope<'a>,
-    pauses: Vec<&'a Pause>,
-    cycles: Vec<&'a Cycle>,
+    pub pauses: Vec<&'a Pause>,
+    pub cycles: Vec<&'a Cycle>,
     /// The parts of the window that the inputs cover.
     covered: Vec<(Uptime, Uptime)>,
 }
 
 impl<'a> Events<'a> {
-    fn of(scope: &Scope<'a>) -> Option<Events<'a>> {
+    pub fn of(scope: &Scope<'a>) -> Option<Events<'a>> {
         let (tables, window) = (&scope.run.gc, scope.window);
         let clip = |&(from, to): &(Uptime, Uptime)| {
             Some((window.since.map_or(from, |since| since.max(from)), window.until.map_or(to, |until| until.min(to))))
@@ -95,7 +98,7 @@ impl<'a> Events<'a> {
         self.scope.run.jvm.collector
     }
 
-    fn totals(&self) -> Totals<'a> {
+    pub fn totals(&self) -> Totals<'a> {
         Totals {
             pauses: pauses::totals(self),
             memory: memory::memory(self),
@@ -105,10 +108,7 @@ impl<'a> Events<'a> {
     }
 }
 
-pub(crate) fn totals<'a>(scope: &Scope<'a>) -> Option<Totals<'a>> {
-    Events::of(scope).map(|events| events.totals())
-}
-
+pub(crate) use memory::floors;
 pub(crate) use stops::safepoints;
 
 pub fn gc<'a>(scope: &Scope<'a>) -> Answer<'a, Gc<'a>> {
@@ -133,6 +133,19 @@ pub(crate) fn flags_for(scope: &Scope<'_>) -> &'static str {
     if scope.run.jvm.major().is_some_and(|major| major <= 8) { JDK8_GC_LOG_FLAGS } else { GC_LOG_FLAGS }
 }
 
+/// Whether no collection, or no safepoint, is known to be missing within the time that the inputs cover.
+pub(crate) fn is_whole(scope: &Scope<'_>, safepoints: bool) -> bool {
+    let (run, tables) = (scope.run, &scope.run.gc);
+    let is_damaged = run.sources.iter().any(|source| source.damaged && source.kind != SourceKind::CompileLog);
+    let is_cut = run.given_up.iter().any(|(what, _)| *what == jitlens_model::GivenUp::Everything);
+    let lacks_stops = safepoints && tables.covered_time() - tables.safepoints_covered > SLACK;
+    let has_gap = scope.span().is_some_and(|(from, _)| {
+        tables.covered.iter().filter(|(_, end)| *end >= from).count() > 1
+            || tables.covered.first().is_some_and(|(start, _)| *start - from > SLACK)
+    });
+    !is_damaged && !is_cut && !lacks_stops && !has_gap && run.lost_events == 0
+}
+
 /// What the inputs cannot tell, and how to record it. `asked` is false where the collector is not the only topic.
 pub(crate) fn notes(scope: &Scope<'_>, asked: bool) -> Vec<String> {
     let (run, tables, flags) = (scope.run, &scope.run.gc, flags_for(scope));
@@ -152,10 +165,9 @@ pub(crate) fn notes(scope: &Scope<'_>, asked: bool) -> Vec<String> {
         let by_counters = "Some pauses came too close together for the counters, which have only their sum.";
         notes.push(if run.has_source(SourceKind::Jfr) { by_jfr } else { by_counters }.to_owned());
     }
-    let slack = Nanos::from_millis(250);
     if let Some(((first, last), (&(from, _), &(_, to)))) =
         run.span().zip(tables.covered.first().zip(tables.covered.last()))
-        && (from - first > slack || !tables.by_log && last - to > slack)
+        && (from - first > SLACK || !tables.by_log && last - to > SLACK)
     {
         notes.push(format!(
             "Collections were recorded only from {:.3} s to {:.3} s.",
@@ -163,7 +175,7 @@ pub(crate) fn notes(scope: &Scope<'_>, asked: bool) -> Vec<String> {
             to.0.seconds()
         ));
     }
-    if tables.safepoints.known().is_some() && tables.covered_time() - tables.safepoints_covered > slack {
+    if tables.safepoints.known().is_some() && tables.covered_time() - tables.safepoints_covered > SLACK {
         let (part, whole) = (tables.safepoints_covered.seconds(), tables.covered_time().seconds());
         notes.push(format!(
             "Safepoints were recorded for only {part:.3} s of {whole:.3} s, so the real stops may be longer."

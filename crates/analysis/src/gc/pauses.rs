@@ -158,7 +158,8 @@ fn paused_within_window(events: &Events<'_>) -> Nanos {
 
 fn failures(events: &Events<'_>) -> Failures {
     use jitlens_model::Collector::{Cms, Parallel, Serial};
-    let count = |failure| events.pauses.iter().filter(|pause| pause.failure == Some(failure)).count();
+    let count =
+        |failure| events.pauses.iter().filter(|pause| pause.failure.is_some_and(|its| its.includes(failure))).count();
     let by_jfr = !events.scope.run.gc.by_log && events.scope.run.has_source(jitlens_model::SourceKind::Jfr);
     // The collectors with generations tell of these only together with the generations' sizes, and CMS tells of a
     // concurrent mode failure only on JDK 8 or at debug level.

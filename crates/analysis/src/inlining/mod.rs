@@ -3,17 +3,17 @@
 //! C1's verdicts and those of code that was replaced say nothing about how the program runs once it is warm.
 
 mod optimizations;
-mod reasons;
+pub(crate) mod reasons;
 
 use hashbrown::HashMap;
-use jitlens_model::{Call, Compilation, Frame, MethodId, MethodName, Symbol, Verdict};
+use jitlens_model::{Compilation, Frame, MethodId, MethodName, Symbol, Verdict};
 use serde::Serialize;
 
 pub use optimizations::{Optimization, Optimizations, Wanted, optimizations};
 
 use self::reasons::Measure;
 use crate::compiles::{Site, note_on_trees};
-use crate::cpu::Profile;
+use crate::cpu::{Heat, WeighedCall};
 use crate::lifetimes::final_code;
 use crate::statistics::{group, keep_top};
 use crate::{Answer, Pattern, Scope, flags};
@@ -92,19 +92,14 @@ pub struct Group {
 }
 
 /// A call that one compilation refused.
-#[derive(Clone, Copy)]
-struct Found<'a> {
-    code: &'a Compilation,
-    call: &'a Call,
-    samples: usize,
-    /// The samples, scaled by how often the call runs against the busiest in that code; and then its count.
-    weight: (f64, f64),
+type Found<'a> = WeighedCall<'a>;
+
+fn site_of(found: &Found<'_>) -> (MethodId, i32, MethodId) {
+    (found.caller(), found.call.bci, found.call.callee)
 }
 
-impl Found<'_> {
-    fn site(&self) -> (MethodId, i32, MethodId) {
-        (self.code.caller_of(self.call), self.call.bci, self.call.callee)
-    }
+fn weight(found: &Found<'_>) -> (f64, f64) {
+    (found.samples, f64::from(found.count.unwrap_or(1)))
 }
 
 fn by_weight(a: (f64, f64), b: (f64, f64)) -> std::cmp::Ordering {
@@ -137,8 +132,7 @@ fn with_trees<'a>(
 }
 
 pub fn inlining<'a>(scope: &Scope<'a>, query: &Query) -> Answer<'a, Inlining<'a>> {
-    let ((code, notes), profile) = (with_trees(scope, query.all, query.method.as_ref()), Profile::of(scope));
-    let samples = profile.as_ref().map(Profile::by_compilation).unwrap_or_default();
+    let ((code, notes), heat) = (with_trees(scope, query.all, query.method.as_ref()), Heat::of(scope));
     let mut matches = HashMap::<MethodId, bool>::new();
     let mut is_wanted = |id| {
         query
@@ -146,25 +140,17 @@ pub fn inlining<'a>(scope: &Scope<'a>, query: &Query) -> Answer<'a, Inlining<'a>
             .as_ref()
             .is_none_or(|pattern| *matches.entry(id).or_insert_with(|| pattern.matches(scope.names.method(id))))
     };
-    let (mut found, mut refused) = (Vec::new(), 0);
-    for &code in code.iter().flatten() {
-        // An inlined method's profile is of all its callers, so a call runs no more often here than those around it.
-        let reach = |call: &'a Call| code.path_of(call).filter_map(|call| call.count).min();
-        let busiest = code.calls().iter().filter_map(reach).max().unwrap_or(0).max(1);
-        let samples = code.id.and_then(|id| samples.get(&id).copied()).unwrap_or(0);
-        for call in code.calls().iter().filter(|call| call.verdict == Verdict::Refused) {
-            refused += 1;
-            if [code.method, code.caller_of(call), call.callee].into_iter().any(&mut is_wanted) {
-                let count = f64::from(reach(call).unwrap_or(1));
-                found.push(Found { code, call, samples, weight: (samples as f64 * count / f64::from(busiest), count) });
-            }
-        }
-    }
-    let share = |samples: usize| {
-        profile.as_ref().filter(|_| !samples_are_unplaced(&profile)).map(|profile| profile.share(samples))
-    };
+    let mut found: Vec<Found<'a>> = code
+        .iter()
+        .flatten()
+        .flat_map(|code| heat.calls(code))
+        .filter(|found| found.call.verdict == Verdict::Refused)
+        .collect();
+    let refused = found.len();
+    found.retain(|found| [found.code.method, found.caller(), found.call.callee].into_iter().any(&mut is_wanted));
+    let share = |samples: usize| heat.share(samples as f64);
     let key = |found: &Found<'_>| -> (Option<MethodId>, Option<i32>, Option<MethodId>, Option<Symbol>) {
-        let (caller, bci, callee) = found.site();
+        let (caller, bci, callee) = site_of(found);
         match query.by {
             Grouping::Site => (Some(caller), Some(bci), Some(callee), found.call.reason),
             Grouping::Caller => (Some(caller), None, None, None),
@@ -172,17 +158,17 @@ pub fn inlining<'a>(scope: &Scope<'a>, query: &Query) -> Answer<'a, Inlining<'a>
             Grouping::Reason => (None, None, None, found.call.reason),
         }
     };
-    let total =
-        |rows: &[Found<'_>]| rows.iter().fold((0., 0.), |sum, row| (sum.0 + row.weight.0, sum.1 + row.weight.1));
+    let total = |rows: &[Found<'_>]| rows.iter().map(weight).fold((0., 0.), |sum, row| (sum.0 + row.0, sum.1 + row.1));
     let mut groups: Vec<_> = group(found, key).into_values().map(|rows| (total(&rows), rows)).collect();
     let (matched, order) = (groups.len(), |rows: &[Found<'_>]| {
         (rows[0].code.id, rows[0].call.bci, scope.names.method(rows[0].call.callee))
     });
     keep_top(&mut groups, query.top, |a, b| by_weight(a.0, b.0).then_with(|| order(&a.1).cmp(&order(&b.1))));
-    groups.iter_mut().for_each(|(_, rows)| rows.sort_by(|a, b| by_weight(a.weight, b.weight)));
+    groups.iter_mut().for_each(|(_, rows)| rows.sort_by(|a, b| by_weight(weight(a), weight(b))));
 
     let (known, of_sites) = (code.is_some(), query.by == Grouping::Site);
-    let held = |rows: &[Found<'_>]| rows.iter().map(|row| (row.code.id, row.samples)).collect::<HashMap<_, _>>();
+    let held =
+        |rows: &[Found<'_>]| rows.iter().map(|row| (row.code.id, heat.of_code(row.code))).collect::<HashMap<_, _>>();
     let site = |rows: &[Found<'a>]| Refusal {
         cpu_share: share(held(rows).values().sum()),
         compilations: held(rows).len(),
@@ -204,13 +190,10 @@ pub fn inlining<'a>(scope: &Scope<'a>, query: &Query) -> Answer<'a, Inlining<'a>
     scope.answer(view, notes)
 }
 
-fn samples_are_unplaced(profile: &Option<Profile>) -> bool {
-    profile.iter().flat_map(|profile| &profile.samples).all(|sample| sample.compilation.is_none())
-}
-
 fn named_group(scope: &Scope<'_>, by: Grouping, rows: &[Found<'_>]) -> Group {
-    let ((caller, _, callee), reason) = (rows[0].site(), scope.text(rows[0].call.reason).unwrap_or("no reason logged"));
-    let counts: HashMap<_, _> = rows.iter().rev().map(|row| (row.site(), row.call.count)).collect();
+    let ((caller, _, callee), reason) =
+        (site_of(&rows[0]), scope.text(rows[0].call.reason).unwrap_or("no reason logged"));
+    let counts: HashMap<_, _> = rows.iter().rev().map(|row| (site_of(row), row.call.count)).collect();
     let (name, detail) = match by {
         Grouping::Reason => (reason.to_owned(), reasons::explain(reason).map(|reason| reason.plain)),
         _ => (scope.names.method(if by == Grouping::Caller { caller } else { callee }).to_string(), Some(reason)),

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 
 use hashbrown::HashMap;
-use jitlens_model::{Compilation, CompileId, Eliminated, Frame, MethodName, Topic, Verdict};
+use jitlens_model::{Compilation, Eliminated, Frame, MethodName, Topic, Verdict};
 use serde::Serialize;
 
-use super::{Query, samples_are_unplaced, with_trees};
-use crate::cpu::Profile;
+use super::{Query, with_trees};
+use crate::cpu::Heat;
 use crate::statistics::{group, keep_top};
 use crate::{Answer, COMPILE_LOG_FLAGS, Scope};
 
@@ -70,15 +70,13 @@ fn uses<'a>(scope: &Scope<'a>, code: &'a Compilation, wanted: Wanted) -> Vec<Use
 }
 
 pub fn optimizations<'a>(scope: &Scope<'a>, query: &Query, wanted: Wanted) -> Answer<'a, Optimizations<'a>> {
-    let ((mut code, mut notes), profile) = (with_trees(scope, query.all, query.method.as_ref()), Profile::of(scope));
+    let ((mut code, mut notes), heat) = (with_trees(scope, query.all, query.method.as_ref()), Heat::of(scope));
     if code.is_some() && !scope.run.knows(Topic::Queue) {
         notes.push(format!(
             "Only the compile log has C2's intrinsics and eliminations. Record it with {COMPILE_LOG_FLAGS}."
         ));
         code = None;
     }
-    let samples = profile.as_ref().map(Profile::by_compilation).unwrap_or_default();
-    let samples_of = |id: Option<CompileId>| id.and_then(|id| samples.get(&id).copied()).unwrap_or(0);
     let is_wanted = |found: &Use<'_>| {
         let mut methods = found.site.map(|site| site.method).into_iter().chain([found.code.method]);
         query.method.as_ref().is_none_or(|pattern| methods.any(|id| pattern.matches(scope.names.method(id))))
@@ -88,7 +86,7 @@ pub fn optimizations<'a>(scope: &Scope<'a>, query: &Query, wanted: Wanted) -> An
         group(all, |found| (found.what, found.subject.clone(), found.site.filter(|_| wanted == Wanted::Eliminations)));
     let held = |uses: &[Use<'_>]| {
         uses.iter()
-            .map(|found| (found.code.id, samples_of(found.code.id)))
+            .map(|found| (found.code.id, heat.of_code(found.code)))
             .collect::<HashMap<_, _>>()
             .values()
             .sum::<usize>()
@@ -99,16 +97,13 @@ pub fn optimizations<'a>(scope: &Scope<'a>, query: &Query, wanted: Wanted) -> An
     });
     keep_top(&mut groups, query.top, |a, b| rank(a).cmp(&rank(b)).then_with(|| a.1[0].subject.cmp(&b.1[0].subject)));
     let row = |(samples, uses): (usize, Vec<Use<'a>>)| {
-        let hottest = uses.iter().rev().max_by_key(|found| samples_of(found.code.id)).unwrap_or(&uses[0]);
+        let hottest = uses.iter().rev().max_by_key(|found| heat.of_code(found.code)).unwrap_or(&uses[0]);
         let site = hottest.site.map(|site| scope.site(site));
         Optimization {
             what: hottest.what,
             subject: hottest.subject.clone(),
             uses: uses.len(),
-            cpu_share: profile
-                .as_ref()
-                .filter(|_| !samples_are_unplaced(&profile))
-                .map(|profile| profile.share(samples)),
+            cpu_share: heat.share(samples as f64),
             method: site.as_ref().map(|site| site.method),
             bci: site.as_ref().map(|site| site.bci),
             source: site.and_then(|site| site.source),

@@ -1,6 +1,6 @@
 //! What happened to a method's code, in order.
 
-use jitlens_model::{Compilation, CompileKind, InvalidationCause, MethodId, Nanos, Outcome, Uptime};
+use jitlens_model::{Compilation, CompileKind, InvalidationCause, Nanos, Outcome, Trap, Uptime};
 use serde::Serialize;
 
 use crate::Scope;
@@ -51,9 +51,14 @@ fn step<'a>(code: Option<&Compilation>, what: What, at_ms: Option<Uptime>) -> St
     }
 }
 
-pub fn history<'a>(scope: &Scope<'a>, method: MethodId, lives: &[Lifetime<'a>]) -> Vec<Step<'a>> {
+pub fn history<'a>(
+    scope: &Scope<'a>,
+    compilations: &[&Compilation],
+    traps: &[&Trap],
+    lives: &[Lifetime<'a>],
+) -> Vec<Step<'a>> {
     let (run, mut steps) = (scope.run, Vec::new());
-    for code in run.compilations.iter().filter(|code| code.method == method) {
+    for &code in compilations {
         let queued = |at| Step {
             invocations: code.invocations,
             backedges: code.backedges,
@@ -69,12 +74,6 @@ pub fn history<'a>(scope: &Scope<'a>, method: MethodId, lives: &[Lifetime<'a>]) 
         let (reason, ended) = (scope.text(code.failure).map(str::to_owned), step(Some(code), what, code.ready()));
         steps.push(Step { time_ms: code.duration, native_bytes: code.native_bytes, reason, ..ended });
     }
-    // Its own bytecode also traps within the methods that it was inlined into.
-    let is_its = |trap: &&jitlens_model::Trap| {
-        trap.frames.first().is_some_and(|frame| frame.method == method)
-            || run.compilation(trap.compilation).is_some_and(|code| code.method == method)
-    };
-    let traps: Vec<_> = run.traps.iter().filter(is_its).collect();
     for repeats in traps.chunk_by(|a, b| (a.compilation, a.reason, &a.frames) == (b.compilation, b.reason, &b.frames)) {
         let (trap, reason) = (repeats[0], scope.names.text(repeats[0].reason));
         steps.push(Step {
@@ -85,7 +84,7 @@ pub fn history<'a>(scope: &Scope<'a>, method: MethodId, lives: &[Lifetime<'a>]) 
             ..step(run.compilation(trap.compilation), What::Trapped, trap.at)
         });
     }
-    for life in lives.iter().filter(|life| life.code.method == method && life.until.is_some()) {
+    for life in lives.iter().filter(|life| life.until.is_some()) {
         steps.push(Step { reason: why_discarded(scope, life), ..step(Some(life.code), What::Discarded, life.until) });
     }
     steps.retain(|step| scope.window.contains(step.at_ms));
@@ -93,7 +92,7 @@ pub fn history<'a>(scope: &Scope<'a>, method: MethodId, lives: &[Lifetime<'a>]) 
     steps
 }
 
-fn why_discarded(scope: &Scope<'_>, life: &Lifetime<'_>) -> Option<String> {
+pub(crate) fn why_discarded(scope: &Scope<'_>, life: &Lifetime<'_>) -> Option<String> {
     let failure = life.invalidation.and_then(|row| row.dependency);
     Some(match (life.invalidation.and_then(|row| row.cause), failure.and_then(|failure| scope.text(failure.witness))) {
         (Some(InvalidationCause::Replaced), _) => "replaced by newer code".to_owned(),

@@ -35,7 +35,12 @@ fn verdict(scope: &Scope<'_>, call: &Call) -> Option<Decision> {
 }
 
 /// The decisions are those of `code`, which is the method's own or has it inlined. The traps are of any code.
-pub fn listing(scope: &Scope<'_>, method: MethodId, code: Option<&Compilation>) -> Option<Vec<Instruction>> {
+pub fn listing(
+    scope: &Scope<'_>,
+    method: MethodId,
+    code: Option<&Compilation>,
+    traps: &[&jitlens_model::Trap],
+) -> Option<Vec<Instruction>> {
     let locator = scope.locator?;
     let found = locator.look_up(method, true)?;
     let mut decisions = HashMap::<i32, Vec<Decision>>::new();
@@ -57,7 +62,7 @@ pub fn listing(scope: &Scope<'_>, method: MethodId, code: Option<&Compilation>) 
                 .inspect(|frame| add(frame.bci.max(0), Decision { adverse: false, text: text.to_owned() }));
         }
     }
-    let traps = scope.run.traps.iter().filter(|trap| {
+    let traps = traps.iter().filter(|trap| {
         scope.window.contains(trap.at) && trap.frames.first().is_some_and(|frame| frame.method == method)
     });
     let mut by_site: Vec<_> =

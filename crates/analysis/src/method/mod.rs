@@ -6,16 +6,16 @@ mod listing;
 use std::cmp::Reverse;
 
 use hashbrown::HashMap;
-use jitlens_model::{Compilation, Frame, MethodId, MethodName, Nanos, Verdict};
+use jitlens_model::{Call, Compilation, Frame, MethodId, MethodName, Nanos, Trap, Verdict};
 use serde::Serialize;
 
 pub use history::{Step, What};
 pub use listing::{Decision, Instruction};
 
 use crate::compiles::{self, Builder, Compile, Site};
-use crate::cpu::{HotMethod, Profile, Sample};
-use crate::lifetimes::{final_code, lifetimes};
-use crate::statistics::group;
+use crate::cpu::{Heat, HotMethod, Sample};
+use crate::lifetimes::{Lifetime, final_code, lifetimes};
+use crate::statistics::{group, rows_of};
 use crate::{Answer, Pattern, Scope};
 
 /// How many of a method's callers are listed.
@@ -56,19 +56,99 @@ pub struct Caller<'a> {
     pub path: Vec<Site<'a>>,
 }
 
+/// A run's tables by method, so that many stories cost little more than one.
+pub(crate) struct Teller<'a, 'h> {
+    scope: Scope<'a>,
+    heat: &'h Heat,
+    finals: Vec<&'a Compilation>,
+    samples: HashMap<Option<MethodId>, Vec<&'h Sample>>,
+    compilations: HashMap<MethodId, Vec<&'a Compilation>>,
+    lives: HashMap<MethodId, Vec<Lifetime<'a>>>,
+    /// Its own bytecode also traps within the methods that it was inlined into.
+    traps: HashMap<MethodId, Vec<&'a Trap>>,
+    calls: HashMap<MethodId, Vec<(&'a Compilation, &'a Call)>>,
+}
+
+impl<'a, 'h> Teller<'a, 'h> {
+    pub fn new(scope: &Scope<'a>, heat: &'h Heat) -> Teller<'a, 'h> {
+        let (run, finals, mut traps) = (scope.run, final_code(scope), HashMap::<_, Vec<_>>::new());
+        for trap in run.traps.iter() {
+            let (site, code) = (
+                trap.frames.first().map(|frame| frame.method),
+                run.compilation(trap.compilation).map(|code| code.method),
+            );
+            site.into_iter()
+                .chain(code.filter(|_| code != site))
+                .for_each(|method| traps.entry(method).or_default().push(trap));
+        }
+        let calls = finals.iter().flat_map(|&code| code.calls().iter().map(move |call| (code, call)));
+        Teller {
+            scope: *scope,
+            heat,
+            samples: group(heat.profile.iter().flat_map(|profile| &profile.samples), |sample| sample.method),
+            compilations: group(run.compilations.iter(), |row| row.method),
+            lives: group(lifetimes(run), |life| life.code.method),
+            traps,
+            calls: group(calls.filter(|(_, call)| call.verdict != Verdict::Unknown), |(_, call)| call.callee),
+            finals,
+        }
+    }
+
+    pub fn story(&self, id: MethodId) -> Story<'a> {
+        let (scope, heat, method) = (&self.scope, self.heat, self.scope.names.method(id));
+        let own_finals = self.finals.iter().copied().filter(|code| code.method == id);
+        let own_final = own_finals.max_by_key(|code| (heat.of_code(code), code.osr_bci.is_none()));
+        let compilations = rows_of(&self.compilations, &id);
+        let own = own_final.or_else(|| {
+            compilations.iter().copied().rfind(|code| code.is_compiled() && scope.window.contains(code.at()))
+        });
+        let mut calls = rows_of(&self.calls, &id).to_vec();
+        calls.sort_by_key(|&(code, call)| Reverse((heat.of_code(code), call.count)));
+        let refused_in = calls.iter().filter(|(_, call)| call.verdict == Verdict::Refused).count();
+        let host = calls.iter().find(|(_, call)| call.verdict == Verdict::Inlined).map(|&(code, _)| code);
+        let caller = |&(code, call): &(&'a Compilation, &'a Call)| Caller {
+            verdict: call.verdict,
+            reason: scope.text(call.reason),
+            count: call.count,
+            cpu_share: heat.share(heat.of_code(code) as f64),
+            path: code
+                .path_of(call)
+                .map(|call| scope.site(Frame { method: code.caller_of(call), bci: call.bci }))
+                .collect(),
+        };
+        let (query, traps) =
+            (compiles::Query { inlining: true, ..compiles::Query::default() }, rows_of(&self.traps, &id));
+        Story {
+            method,
+            signature: method.descriptor,
+            source: scope.source(id, 0),
+            cpu: heat
+                .profile
+                .as_ref()
+                .map(|profile| HotMethod::of(scope, profile, id, rows_of(&self.samples, &Some(id)))),
+            history: history::history(scope, compilations, traps, rows_of(&self.lives, &id)),
+            final_code: own.map(|code| Builder::new(scope, &query).compile(code)),
+            inlined_in: calls.len() - refused_in,
+            refused_in,
+            callers: calls.iter().take(CALLERS).map(caller).collect(),
+            bytecode: listing::listing(scope, id, own_final.or(host).or(own), traps),
+        }
+    }
+}
+
 pub fn stories<'a>(scope: &Scope<'a>, pattern: &Pattern, top: usize) -> Answer<'a, Stories<'a>> {
-    let (run, profile, finals) = (scope.run, Profile::of(scope), final_code(scope));
-    let samples: HashMap<Option<MethodId>, Vec<&Sample>> =
-        group(profile.iter().flat_map(|profile| &profile.samples), |sample| sample.method);
+    let (run, heat) = (scope.run, Heat::of(scope));
+    let teller = Teller::new(scope, &heat);
     let mut mentions = HashMap::<MethodId, usize>::new();
     let in_code =
         run.compilations.iter().flat_map(|row| row.calls().iter().map(|call| call.callee).chain([row.method]));
-    let elsewhere =
-        run.traps.iter().filter_map(|trap| Some(trap.frames.first()?.method)).chain(samples.keys().copied().flatten());
-    in_code.chain(elsewhere).for_each(|method| *mentions.entry(method).or_default() += 1);
+    in_code
+        .chain(teller.traps.keys().copied())
+        .chain(heat.methods())
+        .for_each(|method| *mentions.entry(method).or_default() += 1);
     let mut matched: Vec<MethodId> =
         mentions.keys().copied().filter(|&id| pattern.matches(scope.names.method(id))).collect();
-    matched.sort_by_key(|&id| (Reverse((samples.get(&Some(id)).map(Vec::len), mentions[&id])), scope.names.method(id)));
+    matched.sort_by_key(|&id| (Reverse((heat.of_method(id), mentions[&id])), scope.names.method(id)));
 
     let mut notes = scope.jit_notes(None);
     if matched.is_empty() {
@@ -78,54 +158,7 @@ pub fn stories<'a>(scope: &Scope<'a>, pattern: &Pattern, top: usize) -> Answer<'
             mentions.keys().copied(),
         ));
     }
-    let (lives, by_code) = (lifetimes(run), profile.as_ref().map(Profile::by_compilation).unwrap_or_default());
-    let heat = |code: &Compilation| code.id.and_then(|id| by_code.get(&id).copied()).unwrap_or(0);
-    let query = compiles::Query { inlining: true, ..compiles::Query::default() };
-    let story = |&id: &MethodId| {
-        let method = scope.names.method(id);
-        let own_final = finals
-            .iter()
-            .copied()
-            .filter(|code| code.method == id)
-            .max_by_key(|code| (heat(code), code.osr_bci.is_none()));
-        let own =
-            own_final.or_else(|| scope.compilations().filter(|code| code.method == id && code.is_compiled()).last());
-        let calls_of = |&code: &&'a Compilation| {
-            code.calls()
-                .iter()
-                .filter(move |call| call.callee == id && call.verdict != Verdict::Unknown)
-                .map(move |call| (code, call))
-        };
-        let mut calls: Vec<_> = finals.iter().flat_map(calls_of).collect();
-        calls.sort_by_key(|&(code, call)| Reverse((heat(code), call.count)));
-        let refused_in = calls.iter().filter(|(_, call)| call.verdict == Verdict::Refused).count();
-        let host = calls.iter().find(|(_, call)| call.verdict == Verdict::Inlined).map(|&(code, _)| code);
-        let caller = |&(code, call): &(&'a Compilation, &'a jitlens_model::Call)| Caller {
-            verdict: call.verdict,
-            reason: scope.text(call.reason),
-            count: call.count,
-            cpu_share: profile.as_ref().filter(|_| !by_code.is_empty()).map(|profile| profile.share(heat(code))),
-            path: code
-                .path_of(call)
-                .map(|call| scope.site(Frame { method: code.caller_of(call), bci: call.bci }))
-                .collect(),
-        };
-        Story {
-            method,
-            signature: method.descriptor,
-            source: scope.source(id, 0),
-            cpu: profile
-                .as_ref()
-                .map(|profile| HotMethod::of(scope, profile, id, samples.get(&Some(id)).map_or(&[], Vec::as_slice))),
-            history: history::history(scope, id, &lives),
-            final_code: own.map(|code| Builder::new(scope, &query).compile(code)),
-            inlined_in: calls.len() - refused_in,
-            refused_in,
-            callers: calls.iter().take(CALLERS).map(caller).collect(),
-            bytecode: listing::listing(scope, id, own_final.or(host).or(own)),
-        }
-    };
-    let methods: Vec<Story<'a>> = matched.iter().take(top).map(story).collect();
-    notes.extend(compiles::note_on_trees(scope, &finals).filter(|_| !methods.is_empty()));
+    let methods: Vec<Story<'a>> = matched.iter().take(top).map(|&id| teller.story(id)).collect();
+    notes.extend(compiles::note_on_trees(scope, &teller.finals).filter(|_| !methods.is_empty()));
     scope.answer(Stories { matched: matched.len(), methods, clock_step: run.compile_clock_step() }, notes)
 }

@@ -11,7 +11,9 @@ pub use deopts::{Invalidated, TrapSite};
 pub use inlining::TopTierInlining;
 pub use jit::{CodeCache, Jit, JvmTotals, Slow, Tier};
 
-use crate::cpu::{Cpu, Profile};
+use crate::cpu::Cpu;
+use crate::evidence::Evidence;
+use crate::findings::{self, Finding};
 use crate::{Answer, Scope, gc};
 
 #[derive(Debug, Serialize)]
@@ -20,6 +22,7 @@ pub struct Summary<'a> {
     pub gc: Option<gc::Totals<'a>>,
     pub safepoints: Option<gc::Safepoints<'a>>,
     pub cpu: Option<Cpu>,
+    pub findings: Vec<Finding>,
     #[serde(skip)]
     pub clock_step: Option<Nanos>,
     /// What would record this JVM's collections and safepoints.
@@ -28,11 +31,17 @@ pub struct Summary<'a> {
 }
 
 pub fn summary<'a>(scope: &Scope<'a>) -> Answer<'a, Summary<'a>> {
+    from_evidence(Evidence::of(scope))
+}
+
+pub(crate) fn from_evidence(evidence: Evidence<'_>) -> Answer<'_, Summary<'_>> {
+    let scope = &evidence.scope;
     let view = Summary {
         jit: jit::jit(scope),
-        gc: gc::totals(scope),
-        safepoints: gc::safepoints(scope),
-        cpu: Profile::of(scope).map(|profile| profile.totals()),
+        findings: findings::find(&evidence),
+        gc: evidence.gc,
+        safepoints: evidence.safepoints,
+        cpu: evidence.heat.profile.map(|profile| profile.totals()),
         clock_step: scope.run.compile_clock_step(),
         gc_flags: gc::flags_for(scope),
     };

@@ -14,7 +14,7 @@ pub struct Codecache {
 
 impl Codecache {
     pub fn execute(self) -> anyhow::Result<()> {
-        let runs = self.inputs.answer(inputs::without_decisions(), |scope| code_cache::code_cache(scope, self.top))?;
+        let runs = self.inputs.history(inputs::without_decisions(), |scope| code_cache::code_cache(scope, self.top))?;
         Ok(self.inputs.printer().print(
             &runs,
             |page| text::code_cache(page, &runs),

@@ -82,7 +82,7 @@ impl Compiles {
         };
         let mut printer = self.inputs.printer();
         if self.totals {
-            let runs = self.inputs.answer(Options::default(), |scope| compiles::totals(scope, &filter))?;
+            let runs = self.inputs.history(Options::default(), |scope| compiles::totals(scope, &filter))?;
             return Ok(printer.print(&runs, |page| text::totals(page, &runs), |out| csv::totals(out, &runs))?);
         }
         let parts = [inlining, traps, phases].into_iter().filter(|&wanted| wanted).count();
@@ -97,11 +97,10 @@ impl Compiles {
             Sort::Size => Order::Size,
         });
         let query = Query { filter, order, top, inlining, traps, phases, stable };
-        let runs = self
-            .inputs
-            .answer(Options { all_decisions: inlining || phases, gc_phases: false, ..Options::default() }, |scope| {
-                compiles::compiles(scope, &query)
-            })?;
+        let runs = self.inputs.history(
+            Options { all_decisions: inlining || phases, gc_phases: false, ..Options::default() },
+            |scope| compiles::compiles(scope, &query),
+        )?;
         printer.indent = false;
         let table = |out: &mut dyn std::io::Write| match () {
             () if inlining => csv::compile_parts(out, &runs, |compile| &compile.inlining),

@@ -41,7 +41,7 @@ impl Export {
     pub fn execute(self) -> Result<()> {
         let Target::GraalCsv = self.to;
         ensure!(!self.name.contains(std::path::is_separator), "--name is part of a file's name, and cannot be a path");
-        let runs = self.sources.answer(inputs::without_decisions(), graal::statistics)?;
+        let runs = self.sources.history(inputs::without_decisions(), graal::statistics)?;
         let runs = runs.into_iter().collect::<Result<Vec<_>, _>>()?;
         // Graal pads nothing, and glues the minute to the hour.
         let date = jiff::ZonedDateTime::now().strftime("%Y-%-m-%-d-%-H%-M").to_string();

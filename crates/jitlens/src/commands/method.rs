@@ -17,7 +17,7 @@ pub struct Method {
 impl Method {
     pub fn execute(self) -> anyhow::Result<()> {
         let runs =
-            self.inputs.answer(inputs::top_tier_only(), |scope| method::stories(scope, &self.pattern, self.top))?;
+            self.inputs.history(inputs::top_tier_only(), |scope| method::stories(scope, &self.pattern, self.top))?;
         Ok(self.inputs.printer().print(&runs, |page| text::stories(page, &runs), |out| csv::histories(out, &runs))?)
     }
 }

@@ -47,7 +47,7 @@ impl Methods {
         let rankings = if self.sort.is_empty() { Ranking::ALL.to_vec() } else { chosen.collect() };
         let query = Query { method: self.method, rankings, top: self.top };
 
-        let runs = self.inputs.answer(inputs::without_decisions(), |scope| methods::methods(scope, &query))?;
+        let runs = self.inputs.history(inputs::without_decisions(), |scope| methods::methods(scope, &query))?;
         Ok(self.inputs.printer().print(&runs, |page| text::methods(page, &runs), |out| csv::methods(out, &runs))?)
     }
 }

@@ -1,11 +1,16 @@
 //! A file for each command: its options, and which view it prints.
 
+mod advise;
+mod check;
 mod codecache;
 mod compiles;
 mod deopts;
+mod diff;
 #[cfg(target_os = "linux")]
 mod doctor;
+mod explain;
 mod export;
+mod flags;
 mod gc;
 mod hot;
 mod inlining;
@@ -14,6 +19,7 @@ mod methods;
 #[cfg(target_os = "linux")]
 mod ps;
 mod run;
+mod runs;
 mod summary;
 mod warmup;
 
@@ -26,6 +32,8 @@ mod trace;
 pub enum Command {
     /// Run a command, record every JVM that it starts, and print the summary
     Run(run::Run),
+    /// The JVM options that record the same, where jitlens does not start the JVM
+    Flags(flags::Flags),
     /// Show compilations and collections as they happen, in a running JVM or a command
     #[cfg(target_os = "linux")]
     Trace(trace::Trace),
@@ -40,6 +48,10 @@ pub enum Command {
     Doctor(doctor::Doctor),
     /// One screen: what the JIT and the collector did, and what it cost
     Summary(summary::Summary),
+    /// What to change, worst first
+    Advise(advise::Advise),
+    /// The JVMs in the inputs, with labels to pick them by
+    Runs(runs::Runs),
     /// Where CPU time went, by tier and method
     Hot(hot::Hot),
     /// CPU share by tier, compiler queues and pauses over time, and when compilation settled
@@ -58,6 +70,12 @@ pub enum Command {
     Methods(methods::Methods),
     /// Pauses, allocation, the heap over time, concurrent work and safepoints
     Gc(gc::Gc),
+    /// What was going on at one moment, or during the worst stops
+    Explain(explain::Explain),
+    /// What changed between two runs, or two groups of JMH forks
+    Diff(diff::Diff),
+    /// Hold a run against limits, for CI
+    Check(check::Check),
     /// Write the data for other tools
     Export(export::Export),
 }
@@ -75,6 +93,12 @@ impl Command {
             #[cfg(target_os = "linux")]
             Command::Doctor(command) => command.execute(),
             Command::Summary(command) => command.execute(),
+            Command::Flags(command) => command.execute(),
+            Command::Advise(command) => command.execute(),
+            Command::Runs(command) => command.execute(),
+            Command::Explain(command) => command.execute(),
+            Command::Diff(command) => command.execute(),
+            Command::Check(command) => command.execute(),
             Command::Hot(command) => command.execute(),
             Command::Warmup(command) => command.execute(),
             Command::Inlining(command) => command.execute(),

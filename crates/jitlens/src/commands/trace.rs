@@ -62,12 +62,8 @@ enum Lines {
 }
 
 fn length(text: &str) -> Result<Duration, String> {
-    match text.parse() {
-        Ok(jitlens_analysis::Moment::Uptime(time)) if time.0.millis() >= 10. => {
-            Ok(Duration::from_nanos(time.0.0 as u64))
-        }
-        _ => Err("expected a length of time of 10ms or more, such as 500ms, 10s or 2m".to_owned()),
-    }
+    let time = Some(jitlens_analysis::parse_duration(text)?).filter(|time| time.millis() >= 10.);
+    Ok(Duration::from_nanos(time.ok_or("it must be 10ms or more")?.0 as u64))
 }
 
 /// Prints as things happen.

@@ -14,7 +14,7 @@ pub struct Warmup {
 
 impl Warmup {
     pub fn execute(self) -> anyhow::Result<()> {
-        let runs = self.inputs.answer(inputs::without_decisions(), |scope| warmup::warmup(scope, self.top))?;
+        let runs = self.inputs.history(inputs::without_decisions(), |scope| warmup::warmup(scope, self.top))?;
         Ok(self.inputs.printer().print(
             &runs,
             |page| text::warmup(page, &runs),

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use jitlens_lab::Jdk;
 use serde_json::Value;
 
 pub struct Scratch(tempfile::TempDir);
@@ -55,6 +56,15 @@ impl Scratch {
         run
     }
 
+    /// Records a workload into a folder. `java` has its options and arguments, between spaces.
+    pub fn record(&self, jdk: &Jdk, folder: &str, java: &str) -> String {
+        let mut run = self.jitlens(&format!("run --output {folder} --"));
+        jitlens_lab::stdout(
+            run.args([&jdk.tool_path("java"), "-cp"]).arg(jitlens_lab::classes()).args(java.split_whitespace()),
+        )
+        .unwrap()
+    }
+
     /// The one line that comes with exit status 2.
     pub fn error(&self, arguments: &str) -> String {
         let output = self.jitlens(arguments).output().unwrap();
@@ -100,6 +110,14 @@ pub fn with_tour() -> (Scratch, String) {
     let (scratch, text) = (Scratch::new(), fixture_text("tour-jdk25.log.gz"));
     scratch.write("jit.log", &text);
     (scratch, text)
+}
+
+/// `Plant.java:12`, for the line of a workload that ends in this comment.
+pub fn line_with(file: &str, comment: &str) -> String {
+    let source = jitlens_lab::workloads().into_iter().find(|path| path.ends_with(file)).unwrap();
+    let position =
+        std::fs::read_to_string(source).unwrap().lines().position(|line| line.ends_with(&format!("// {comment}")));
+    format!("{file}:{}", position.unwrap() + 1)
 }
 
 #[macro_export]

@@ -138,9 +138,10 @@ fn compare(jdk: &Jdk, scratch: &Scratch) -> usize {
         // The JVM prints a refusal even where an intrinsic or a late inline then takes the call's place.
         let site = |refusal: &str| refusal.rsplit_once(": ").unwrap().0.to_owned();
         let stands = |refusal: &&String| !theirs.inlined.contains(&site(refusal));
-        // JDK 8 prints no virtual calls, and logs no reason for a method handle.
+        // JDK 8 prints no virtual calls. The refusal of a method handle is not always logged with its reason.
         let is_told = |refusal: &&String| {
-            jdk.version > 8 || !["virtual call", ": ", "not constant"].iter().any(|end| refusal.ends_with(end))
+            let untold = if jdk.version > 8 { &["not constant"][..] } else { &["virtual call", ": ", "not constant"] };
+            !untold.iter().any(|end| refusal.ends_with(end))
         };
         theirs.refused.difference(&ours.refused).filter(stands).filter(is_told).for_each(|path| fault("we lack", path));
         ours.refused.difference(&theirs.refused).filter(is_told).for_each(|path| fault("we invent", path));

@@ -54,7 +54,7 @@ impl Servant {
     }
 
     fn wait_until_ready(&mut self) {
-        let lines = self.output.by_ref().lines().map(Result::unwrap).take_while(|line| line != "ready");
+        let lines = self.output.by_ref().lines().map(Result::unwrap).take_while(|line| !line.ends_with("ready"));
         self.printed.extend(lines.map(|line| line + "\n"));
     }
 
@@ -77,6 +77,11 @@ impl Servant {
         let names = std::fs::read_dir(format!("/proc/{}/root/tmp", self.pid)).unwrap().flatten();
         let starts = [format!(".jitlens-{own_pid}-"), format!(".attach_pid{own_pid}")];
         names.filter(|file| starts.iter().any(|start| file.file_name().to_string_lossy().starts_with(start))).count()
+    }
+
+    pub fn wait(&mut self) -> std::process::ExitStatus {
+        self.wait_until_ready();
+        self.process.wait().unwrap()
     }
 
     pub fn dismiss(mut self) -> String {

@@ -1,10 +1,19 @@
 //! The `jitlens` binary, on real JVMs and on files that they wrote.
 
+mod answers;
 #[cfg(target_os = "linux")]
 mod attach;
 mod bad_input;
+#[cfg(target_os = "linux")]
+mod cap;
+mod check;
 mod compile_log;
+#[cfg(target_os = "linux")]
+mod container;
+mod diff;
 mod driver;
+mod explain;
+mod findings;
 mod gc_forms;
 mod gc_log;
 mod graal;
@@ -12,6 +21,7 @@ mod graal;
 mod host;
 mod inlining;
 mod jfr;
+mod jmh;
 #[cfg(target_os = "linux")]
 mod live;
 mod printed;

@@ -83,6 +83,7 @@ fn every_form_gives_the_same_and_two_runs_stay_apart() {
         scratch.write(name, bytes);
         assert!(by_id(&scratch, &format!("{name} -i --traps")) == clean, "{name} differs");
     }
+    let text: String = text.split_inclusive('\n').filter(|line| !line.starts_with('[')).collect();
     scratch.write("twice", text.clone() + &regex::Regex::new(r"(?m)^(\d+) ").unwrap().replace_all(&text, "${1}5 "));
     assert_eq!(scratch.runs("twice").len(), 2);
 }

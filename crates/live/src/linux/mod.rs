@@ -1,6 +1,9 @@
 //! What needs Linux: /proc, the attach protocol, eBPF and perf events.
 
 mod attach;
+mod bystanders;
+mod cap;
+mod cgroup;
 mod children;
 mod clock;
 mod doctor;
@@ -11,6 +14,7 @@ mod journal;
 mod listeners;
 mod probes;
 mod process;
+mod recorder;
 mod sampler;
 mod scratch;
 mod tail;
@@ -24,8 +28,7 @@ pub use doctor::diagnose;
 pub use feed::News;
 pub use gate::spawn_held;
 pub use inventory::{jvms, status};
-pub use journal::Journal;
 pub use process::is_zombie;
-pub use sampler::Sampler;
+pub use recorder::record;
 pub use trace::{MOST_METHODS, Request, Trace};
 pub use watch::Topics;

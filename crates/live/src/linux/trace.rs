@@ -11,7 +11,7 @@ use jitlens_model::{Names, Topic, WallTime, Way};
 
 use super::feed::News;
 use super::journal::Journal;
-use super::listeners::{CompileLog, CounterWatch, Pauses, TextLog, selection};
+use super::listeners::{CompileLog, CounterWatch, Pauses, TextLog, Vitals, selection};
 use super::probes::Probes;
 use super::process::JvmProcess;
 use super::sampler::Sampler;
@@ -19,7 +19,7 @@ use super::watch::{Topics, Watch};
 use crate::collect::logs_in;
 use crate::java_command::JavaCommand;
 use crate::launch::{Ended, Launched};
-use crate::logging::{Logging, ROTATION};
+use crate::logging::{FOLLOWED, Logging};
 use crate::{Error, Folder};
 
 /// Memory stays flat however many classes a JVM generates: further methods count as one.
@@ -85,7 +85,7 @@ impl Trace {
             // It is written now, so that the recording is whole even if jitlens is killed.
             notes.extend(
                 folder
-                    .write_manifest(&logs_in(folder.path()))
+                    .write_manifest(Vec::new())
                     .err()
                     .map(|error| format!("The recording's manifest could not be written: {error}.")),
             );
@@ -124,7 +124,8 @@ impl Trace {
         let logging = Logging {
             compile_log: probes.is_none() && topics.jit,
             selection: selection(Topics { jit: topics.jit && probes.is_some(), gc: true }, traps) + ",arguments",
-            files: if is_saved { "filecount=0" } else { ROTATION },
+            rotation: (!is_saved).then_some(FOLLOWED),
+            rotates_jdk_8: false,
         };
         let folder = folder.map_or_else(Folder::temporary, Ok)?;
         let journal = if is_saved { Journal::create(&folder) } else { Journal::default() };
@@ -167,11 +168,12 @@ impl Trace {
                 matches!(&self.subject, Subject::Command { launched, .. } if launched.logs_gc_of_jdk_8(pid));
             let pauses =
                 if self.topics.gc && self.way != Way::Probes && !has_gc_log { Pauses::OfJdk8 } else { Pauses::Never };
-            self.watches.push(Watch::new(pid, pid, self.way, self.names));
-            self.watches
-                .last_mut()
-                .into_iter()
-                .for_each(|watch| watch.listeners.push(Box::new(CounterWatch::new(pid, pauses))));
+            let mut watch = Watch::new(pid, pid, self.way, self.names);
+            watch.listeners.push(Box::new(CounterWatch::new(pid, pauses)));
+            if matches!(self.subject, Subject::Command { is_saved: true, .. }) {
+                watch.listeners.push(Box::new(Vitals::new(pid)));
+            }
+            self.watches.push(watch);
             self.watches.len() - 1
         });
         &mut self.watches[position]

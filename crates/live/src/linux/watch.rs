@@ -8,7 +8,7 @@ use jitlens_read::journal::Entry;
 
 use super::feed::{Feed, News, Outlet};
 use super::journal::Journal;
-use super::listeners::{Audit, CodeList, CounterWatch, Jfr, Listener, Pauses, TextLog, counts_pauses};
+use super::listeners::{Audit, CodeList, CounterWatch, Jfr, Listener, Pauses, TextLog, Vitals, counts_pauses};
 use super::probes::Probes;
 use super::process::JvmProcess;
 use super::{attach, clock};
@@ -129,6 +129,7 @@ impl Watch {
             }
         }
         watch.listeners.insert(0, Box::new(CounterWatch::new(jvm.pid, pauses)));
+        watch.listeners.extend(folder.map(|_| Box::new(Vitals::new(jvm.pid)) as Box<dyn Listener>));
         if folder.is_some() && watch.way != Way::Counters && attach::obstacle(jvm).is_none() {
             watch.listeners.push(Box::new(CodeList::new(jvm)));
         }

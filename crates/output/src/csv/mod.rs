@@ -7,11 +7,14 @@ use std::io::{self, Write};
 
 use jitlens_analysis::Answer;
 use jitlens_analysis::compiles::{Compile, CompilerTotal, Compiles, PhaseTotal, Totals};
+use jitlens_analysis::diff::Diff;
+use jitlens_analysis::explain::{Cause, Explanation};
 use jitlens_analysis::gc::Collections;
 use jitlens_analysis::method::{Step, Stories};
 use jitlens_analysis::methods::{MethodRow, Methods, Ranking};
-use jitlens_model::MethodName;
+use jitlens_model::{MethodName, Uptime};
 use serde::Serialize;
+use serde_json::Value;
 
 pub use figures::figures;
 
@@ -108,4 +111,67 @@ pub fn methods(out: impl Write, runs: &[Answer<'_, Methods<'_>>]) -> io::Result<
         (1..).map(key).zip(ranked.methods.iter().flatten())
     });
     sheet::write(out, (Key::default(), MethodRow::default()), rows)
+}
+
+/// A row for each change, and for each figure.
+pub fn diffs(out: impl Write, diffs: &[Diff]) -> io::Result<()> {
+    #[derive(Clone, Default, Serialize)]
+    struct Row<'a> {
+        label: &'a str,
+        section: &'a str,
+        name: &'a str,
+        caller: Option<&'a str>,
+        source: Option<&'a str>,
+        before: Value,
+        after: Value,
+        why: Option<&'a str>,
+        weight: Option<f64>,
+    }
+    let mut rows = Vec::new();
+    for diff in diffs {
+        let row = |section, name| Row { label: &diff.after.label, section, name, ..Row::default() };
+        let changes = diff.changes.iter().flatten().map(|change| ("change", change));
+        rows.extend(changes.chain(diff.disagreements.iter().map(|change| ("disagreement", change))).map(
+            |(section, change)| Row {
+                caller: change.caller.as_deref(),
+                source: change.source.as_deref(),
+                before: change.before.clone().into(),
+                after: change.after.clone().into(),
+                why: change.why.as_deref(),
+                weight: Some(change.weight),
+                ..row(section, &change.method)
+            },
+        ));
+        for (section, findings) in [("new_finding", &diff.new_findings), ("gone_finding", &diff.gone_findings)] {
+            rows.extend(findings.iter().map(|finding| Row {
+                why: Some(&finding.evidence),
+                weight: Some(finding.weight),
+                source: finding.source.as_deref(),
+                ..row(section, finding.id)
+            }));
+        }
+        rows.extend(diff.figures.iter().map(|figure| Row {
+            before: figure.before.into(),
+            after: figure.after.into(),
+            ..row("figure", figure.name)
+        }));
+    }
+    sheet::write(out, Row::default(), rows)
+}
+
+/// A row for each cause at each moment.
+pub fn explanations(out: impl Write, runs: &[Answer<'_, Explanation<'_>>]) -> io::Result<()> {
+    #[derive(Clone, Copy, Default, Serialize)]
+    struct Key {
+        run: usize,
+        at_ms: Uptime,
+    }
+    let moments = runs.iter().flat_map(|answer| {
+        answer.view.moments.iter().map(|moment| (Key { run: answer.run, at_ms: moment.at_ms }, moment))
+    });
+    sheet::write(
+        out,
+        (Key::default(), Cause::default()),
+        moments.flat_map(|(key, moment)| moment.causes.iter().map(move |cause| (key, cause))),
+    )
 }

@@ -59,7 +59,7 @@ pub fn strip(page: &mut Page<'_>, style: Style, label: &str, values: &[Option<f6
         Some(value) => EIGHTHS[((value / top * 8.).ceil() as usize).clamp(1, 8)],
     };
     if values.iter().any(Option::is_some) {
-        page.text(format_args!("  {label:<13}"))
+        page.text(format_args!("  {label:<14}"))
             .put(style, values.iter().map(bar).collect::<String>())
             .put(FAINT, format_args!("  {legend}"))
             .end();
@@ -69,5 +69,5 @@ pub fn strip(page: &mut Page<'_>, style: Style, label: &str, values: &[Option<f6
 /// The first and the last moment, under strips of that width.
 pub fn axis(page: &mut Page<'_>, first: Uptime, last: Uptime, width: usize) {
     let (first, last) = (uptime(first), format!(" {}", uptime(last)));
-    page.spaces(15).put(FAINT, format_args!("{first}{last:>0$}", width.saturating_sub(first.len()))).end();
+    page.spaces(16).put(FAINT, format_args!("{first}{last:>0$}", width.saturating_sub(first.len()))).end();
 }

@@ -128,5 +128,6 @@ pub(super) fn failure(failure: GcFailure) -> &'static str {
         GcFailure::Evacuation => "evacuation failure",
         GcFailure::Promotion => "promotion failure",
         GcFailure::ConcurrentMode => "concurrent mode failure",
+        GcFailure::PromotionAndConcurrentMode => "promotion and concurrent mode failure",
     }
 }

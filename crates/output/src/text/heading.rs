@@ -26,7 +26,7 @@ fn heading<V>(page: &mut Page<'_>, answer: &Answer<'_, V>, numbered: bool) {
     if numbered {
         page.put(STRONG, format_args!("Run {}: ", answer.run));
     }
-    page.put(STRONG, jvm.program.or(jvm.sources.first().copied()).unwrap_or("JVM"));
+    page.put(STRONG, &jvm.label);
     let facts = [
         jdk(jvm),
         jvm.collector.map(|collector| collector.name().to_owned()),
@@ -35,7 +35,9 @@ fn heading<V>(page: &mut Page<'_>, answer: &Answer<'_, V>, numbered: bool) {
             first if first.millis() > 50. => format!("logged from {} to {}", duration(first), duration(last.0)),
             _ => format!("{} {}", if jvm.exited { "ran" } else { "logged until" }, duration(last.0)),
         }),
-        answer.window.since.map(|since| format!("since {}", uptime(since))),
+        answer.window.since.map(|since| {
+            format!("{}since {}", if answer.measurement_only { "measurement iterations, " } else { "" }, uptime(since))
+        }),
         answer.window.until.map(|until| format!("until {}", uptime(until))),
     ];
     for fact in facts.into_iter().flatten() {

@@ -3,6 +3,8 @@
 use jitlens_analysis::Answer;
 use jitlens_analysis::cpu::{Cpu, Hot, HotMethod, Shares};
 
+use jitlens_model::MethodName;
+
 use super::heading::each_run;
 use super::page::{ACCENT, FAINT, Page, STRONG, TITLE};
 use super::table::table;
@@ -56,7 +58,7 @@ pub fn hot(page: &mut Page<'_>, runs: &[Answer<'_, Hot<'_>>]) {
                     duration(row.time_ms),
                     count(row.samples),
                     tiers(row),
-                    with_parameters(row.method) + &source,
+                    with_parameters(MethodName { class: row.method.simple_class(), ..row.method }) + &source,
                 ]
             };
             table(
@@ -82,7 +84,11 @@ pub(super) fn tiers(row: &HotMethod<'_>) -> String {
     parts.retain(|part| part.0 > 0);
     parts.sort_by_key(|part| std::cmp::Reverse(part.0));
     let part = |&(samples, name): &(usize, &str)| {
-        if samples == row.samples { name.to_owned() } else { format!("{name} {}%", samples * 100 / row.samples) }
+        if samples == row.samples {
+            name.to_owned()
+        } else {
+            format!("{name} {}%", (samples * 100 + row.samples / 2) / row.samples)
+        }
     };
     parts.iter().map(part).collect::<Vec<_>>().join(", ")
 }

@@ -1,9 +1,13 @@
 //! Views for reading in a terminal.
 
 mod charts;
+mod checks;
 mod code_cache;
 mod compiles;
 mod deopts;
+mod diff;
+mod explain;
+mod findings;
 mod gc;
 mod gc_summary;
 mod heading;
@@ -15,22 +19,28 @@ pub mod live;
 mod method;
 mod methods;
 mod page;
+mod runs;
 mod sites;
 mod summary;
 mod table;
 mod totals;
-pub mod units;
 mod warmup;
 
+pub use checks::checks;
 pub use code_cache::code_cache;
 pub use compiles::compiles;
 pub use deopts::deopts;
+pub use diff::diffs;
+pub use explain::explanations;
+pub use findings::advice;
 pub use gc::{collections, gc};
 pub use hot::hot;
 pub use inlining::{inlining, optimizations};
+pub use jitlens_analysis::units;
 pub use method::stories;
 pub use methods::methods;
 pub use page::{Page, harmless};
+pub use runs::runs;
 pub use summary::summary;
 pub use totals::totals;
 pub use warmup::warmup;

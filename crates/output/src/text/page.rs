@@ -93,14 +93,18 @@ impl<'w> Page<'w> {
 
     /// Wrapped text behind a label that takes `indent` columns.
     pub(super) fn paragraph(&mut self, style: Style, label: &str, indent: usize, text: &str) {
-        self.put(style, label).spaces(indent.saturating_sub(label.width()));
+        self.put(style, label).spaces(indent.saturating_sub(label.width())).continued(PLAIN, indent, text);
+    }
+
+    /// Wrapped text on a line that has come to that column.
+    pub(super) fn continued(&mut self, style: Style, indent: usize, text: &str) {
         let mut column = indent;
         for word in text.split(' ') {
             if column > indent && column + word.width() > self.width {
                 self.end().spaces(indent);
                 column = indent;
             }
-            self.text(word).spaces(1);
+            self.put(style, word).spaces(1);
             column += word.width() + 1;
         }
         self.end();

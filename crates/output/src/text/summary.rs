@@ -7,15 +7,27 @@ use super::heading::each_run;
 use super::page::{FAINT, Page, TITLE};
 use super::{gc_summary, jit_summary};
 
+const MOST_IN_FULL: usize = 3;
+
 /// `inputs` is what to type to ask about the same inputs again, if they can be read again.
 pub fn summary(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>], inputs: Option<&str>) {
+    if runs.len() > MOST_IN_FULL {
+        super::runs::summaries(page, runs);
+    } else {
+        in_full(page, runs);
+    }
+    inputs.inspect(|inputs| next_steps(page, runs, inputs));
+}
+
+fn in_full(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>]) {
     each_run(page, runs, |page, answer| {
-        let Summary { jit, gc, safepoints, cpu, clock_step, gc_flags } = &answer.view;
+        let Summary { jit, gc, safepoints, cpu, findings, clock_step, gc_flags } = &answer.view;
         let absent = |page: &mut Page<'_>, topic: &str, flags: &str| {
             if answer.window.is_whole() {
                 page.end().put(TITLE, topic).put(FAINT, format_args!("  not recorded; use {flags}")).end();
             }
         };
+        super::findings::brief(page, findings);
         gc_summary::longest_stop(page, gc.as_ref(), safepoints.as_ref(), gc_flags);
         match gc {
             Some(gc) => gc_summary::gc(page, gc, safepoints.as_ref()),
@@ -30,7 +42,6 @@ pub fn summary(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>], inputs: Op
             absent(page, "GC", gc_flags);
         }
     });
-    inputs.inspect(|inputs| next_steps(page, runs, inputs));
 }
 
 fn next_steps(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>], inputs: &str) {
@@ -39,6 +50,7 @@ fn next_steps(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>], inputs: &st
     let collected =
         any(|view| view.gc.as_ref().is_some_and(|gc| gc.memory.heap.is_some() || gc.pauses.pauses > Some(0)));
     let steps = [
+        (any(|view| !view.findings.is_empty()), "advise", "what to change"),
         (collected, "gc", "pauses by cause, the heap over time"),
         (any(|view| view.cpu.as_ref().is_some_and(|cpu| cpu.samples > 0)), "hot", "where CPU time went"),
         (compiled, "warmup", "when compilation settled"),

@@ -6,8 +6,9 @@ use jitlens_analysis::warmup::{Pending, Queue, Tick, Warmup};
 use super::charts::{axis, strip};
 use super::heading::each_run;
 use super::page::{ACCENT, BAD, FAINT, GOOD, Maybe, Page, STRONG, TITLE, WARNING};
+use super::summary::facts;
 use super::table::table;
-use super::units::{count, counted, duration, measured, short, uptime};
+use super::units::{count, counted, duration, measured, percent, short, uptime};
 
 pub fn warmup(page: &mut Page<'_>, runs: &[Answer<'_, Warmup<'_>>]) {
     each_run(page, runs, |page, answer| {
@@ -22,6 +23,19 @@ pub fn warmup(page: &mut Page<'_>, runs: &[Answer<'_, Warmup<'_>>]) {
             .filter(|_| view.still_compiling.is_some())
             .inspect(|&time| _ = page.text(format_args!("; compiling took {}", duration(time))));
         page.end();
+        let quota = view.cpu_quota.map(|quota| format!(", with a quota of {quota}")).unwrap_or_default();
+        let throttled = view.throttled.map(|throttled| {
+            format!("for {}, in {} of the scheduler's periods", duration(throttled.time_ms), percent(throttled.share))
+        });
+        let classes = view.classes_loaded.map(|loaded| format!("{} loaded", count(loaded as usize)));
+        facts(
+            page,
+            [
+                ("Processors", view.processors.map(|processors| format!("{processors}{quota}"))),
+                ("Throttled", throttled),
+                ("Classes", classes),
+            ],
+        );
         chart(page, &view.chart);
         if let Some(queues) = view.queues.as_ref().filter(|queues| !queues.is_empty()) {
             let row = |queue: &Queue| {
@@ -80,6 +94,8 @@ fn chart(page: &mut Page<'_>, ticks: &[Tick]) {
         ("C1 queue", values(|tick| tick.c1_queue), 1., ""),
         ("C2 queue", values(|tick| tick.c2_queue), 1., ""),
         ("GC pauses", values(|tick| tick.paused_percent), 1., "%"),
+        ("throttled", values(|tick| tick.throttled_percent), 100., "%"),
+        ("class loading", values(|tick| tick.classes_loaded_per_s), 1., "/s"),
     ];
     for (label, values, least, unit) in rows {
         let top = most(&values, least);

@@ -11,7 +11,7 @@ use cafebabe::{ClassFile, MethodInfo, ParseOptions};
 use hashbrown::HashMap;
 use jitlens_model::{Classes, Lookup, MethodCode, MethodName};
 
-use self::roots::Roots;
+pub(crate) use self::roots::Roots;
 
 pub struct ClassPath {
     classes: Roots,

@@ -90,7 +90,7 @@ impl<'a> Block<'a, '_, '_> {
         match tag {
             Bc | Type | Klass | Method | Call | InlineSuccess | InlineFail | Intrinsic | VirtualCall | DirectCall
             | Parse | ParseEnd | UncommonTrap | LateInline | EliminateAllocation | EliminateLock | Jvms | FramesEnd
-            | Phase | PhaseDone | Regalloc => {
+            | Phase | PhaseDone | Regalloc | Observe | HotThrow => {
                 let wanted = self.decisions && task.torn.is_none();
                 if wanted && self.reader.decision_tag(tag, attributes, self.speller).is_none() {
                     task.torn = Some(offset);

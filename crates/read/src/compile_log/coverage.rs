@@ -1,8 +1,10 @@
 //! Says what a run's compile log leaves out, once the log and the compiler threads' files are joined.
 
-use jitlens_model::{Compilation, Nanos, Run, Source, SourceKind, Topic};
+use jitlens_model::{Compilation, GivenUp, Nanos, Run, Source, SourceKind, Topic};
 
 pub fn judge_coverage(run: &mut Run) {
+    let (of_jit, others) = run.given_up.iter().partition::<Vec<_>, _>(|(what, _)| *what <= GivenUp::CompileLog);
+    run.notes.extend(others.iter().map(|&&(what, at)| what.note(at)));
     let thread_files = run.sources.iter().filter(|source| source.kind == SourceKind::CompilerThreadLog).count();
     let logs = || run.sources.iter().filter(|source| source.kind == SourceKind::CompileLog);
     // Of several copies, the best counts.
@@ -14,6 +16,7 @@ pub fn judge_coverage(run: &mut Run) {
     let taskless = run.compilations.iter().filter(|row| row.is_compiled() && !has_task(row)).count();
     let mut gaps = Vec::new();
     match log {
+        _ if !of_jit.is_empty() => gaps.extend(of_jit.iter().map(|&&(what, at)| what.note(at))),
         None => gaps.push(
             "These are compiler threads' files without their compile log, which has the sizes, traps and \
              invalidations. Name it too."

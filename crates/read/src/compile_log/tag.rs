@@ -48,6 +48,9 @@ pub enum Tag {
     Phase,
     PhaseDone,
     Regalloc,
+    /// The profile had seen a trap.
+    Observe,
+    HotThrow,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,7 +85,9 @@ pub fn classify(text: &[u8]) -> Option<(Tag, &[u8])> {
         b'e' => one_of!(b"eliminate_allocation " => EliminateAllocation, b"eliminate_boxing " => EliminateAllocation,
             b"eliminate_lock " => EliminateLock),
         b'f' => one_of!(b"failure " => Failure),
-        b'h' => one_of!(b"hotspot_log " => HotspotLog, b"hotspot_log_done" => HotspotLogDone),
+        b'h' => {
+            one_of!(b"hot_throw " => HotThrow, b"hotspot_log " => HotspotLog, b"hotspot_log_done" => HotspotLogDone)
+        }
         b'i' => one_of!(b"inline_success " => InlineSuccess, b"inline_fail " => InlineFail, b"intrinsic " => Intrinsic,
             b"info>" => Header(Info)),
         b'j' => one_of!(b"jvms " => Jvms),
@@ -92,6 +97,7 @@ pub fn classify(text: &[u8]) -> Option<(Tag, &[u8])> {
             one_of!(b"method " => Method, b"make_not_entrant " => MakeNotEntrant, b"make_unloaded " => MakeUnloaded)
         }
         b'n' => one_of!(b"nmethod " => Nmethod),
+        b'o' => one_of!(b"observe " => Observe),
         b'p' => one_of!(b"parse " => Parse, b"phase " => Phase, b"phase_done" => PhaseDone,
             b"properties>" => Header(Properties)),
         b'r' => one_of!(b"regalloc " => Regalloc, b"release>" => Header(Release)),

@@ -1,8 +1,8 @@
 //! The tags inside one `<task>`.
 
 use jitlens_model::{
-    CodeCacheLevel, Compilation, Decisions, Eliminated, Elimination, Frame, MethodId, Outcome, Phase, PlantedTrap,
-    Receiver, Symbol, Uptime, Verdict,
+    CodeCacheLevel, Compilation, Decisions, Eliminated, Elimination, Frame, HotThrow, MethodId, Outcome, Phase,
+    PlantedTrap, Receiver, Symbol, Uptime, Verdict,
 };
 
 use super::ids::Ids;
@@ -32,6 +32,8 @@ pub struct TaskReader<'a> {
     /// The last `bc` tag. Most lead to no call, so it is parsed only when needed.
     bc: Option<Attributes<'a>>,
     bci: i32,
+    /// The last `observe` tag since then.
+    observed: Option<Attributes<'a>>,
     frames_of: Frames,
     frames: Vec<Frame>,
     failure: Option<&'a [u8]>,
@@ -53,6 +55,7 @@ impl<'a> TaskReader<'a> {
     fn forget_attempt(&mut self) {
         self.decisions.planted_traps.clear();
         self.decisions.eliminations.clear();
+        self.decisions.hot_throws.clear();
         self.decisions.regalloc_attempts = None;
         (self.bc, self.bci, self.frames_of) = (None, 0, Frames::Ignored);
     }
@@ -74,7 +77,9 @@ impl<'a> TaskReader<'a> {
     #[inline(always)]
     pub fn decision_tag(&mut self, tag: Tag, attributes: Attributes<'a>, speller: &mut Speller<'_>) -> Option<()> {
         match tag {
-            Tag::Bc => self.bc = Some(attributes),
+            Tag::Bc => (self.bc, self.observed) = (Some(attributes), None),
+            Tag::Observe => self.observed = Some(attributes),
+            Tag::HotThrow => _ = self.hot_throw(attributes, speller),
             Tag::Type => self.ids.define_type(attributes)?,
             Tag::Klass => self.ids.define_klass(attributes)?,
             Tag::Method => self.ids.define_method(attributes, speller)?,
@@ -177,6 +182,19 @@ impl<'a> TaskReader<'a> {
         let (reason, action) = (attributes.take_text(b"reason='")?, attributes.take_text(b"action='")?);
         let (bci, reason, action) = (number::signed(bci)?, speller.text(reason)?, speller.text(action)?);
         self.decisions.planted_traps.push(PlantedTrap { method: self.tree.method_at(bci), bci, reason, action });
+        Some(())
+    }
+
+    /// C2 also logs one for a check that never failed, if others of its kind have in this compilation.
+    fn hot_throw(&mut self, attributes: Attributes<'a>, speller: &mut Speller<'_>) -> Option<()> {
+        let (observed, reason, bci) = (self.observed.take()?, attributes.get(b"reason")?, self.bci()?);
+        (observed.get(b"trap") == Some(reason) && observed.get(b"ccount").is_none()).then_some(())?;
+        let site = Frame { method: self.tree.method_at(bci)?, bci };
+        self.decisions.hot_throws.push(HotThrow {
+            site,
+            reason: speller.text(reason)?,
+            count: observed.number(b"count"),
+        });
         Some(())
     }
 

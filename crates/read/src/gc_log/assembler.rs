@@ -89,7 +89,10 @@ impl<'n, S: Sink> Assembler<'n, S> {
             }
             Fact::Arguments(arguments) => self.jvm.set_flags(&arguments),
             Fact::Command(command) => self.jvm.set_program(&command),
-            Fact::RegionBytes(bytes) => self.pauses.region_bytes = Some(bytes),
+            Fact::RegionBytes(bytes) => {
+                self.pauses.region_bytes = Some(bytes);
+                self.jvm.settings.insert("G1HeapRegionSize".to_owned(), bytes.to_string());
+            }
         }
     }
 
@@ -211,7 +214,10 @@ impl<'n, S: Sink> Assembler<'n, S> {
             Detail::Regions { gc_id, pool, before, after } => self.pauses.regions(gc_id, pool, before, after),
             Detail::Phase { gc_id, name, duration } => self.pauses.phase(gc_id, name, duration),
             Detail::Cpu { gc_id, time } => self.pauses.cpu(gc_id, time),
-            Detail::Failure(failure) => self.pauses.failure = self.pauses.failure.or(Some(failure)),
+            Detail::Failure(failure) => self.pauses.failure = Some(failure.added_to(self.pauses.failure)),
+            Detail::Processors(count) => self.jvm.machine.processors = Some(count),
+            Detail::Memory(bytes) => self.jvm.machine.memory_bytes = Some(bytes),
+            Detail::MostHeap(bytes) => _ = self.jvm.settings.insert("MaxHeapSize".to_owned(), bytes.to_string()),
             Detail::Upgraded => self.upgraded = true,
             Detail::Reclaimed { gc_id, old, bytes } => {
                 if let Some(cycle) = self.cycles.by_id(gc_id) {

@@ -87,7 +87,7 @@ impl Brackets {
             (Token::Failure(_), _) if label.collector == Some(Collector::G1) => {
                 pause.failure = Some(GcFailure::Evacuation)
             }
-            (Token::Failure(failure), _) => pause.failure = pause.failure.or(Some(failure)),
+            (Token::Failure(failure), _) => pause.failure = Some(failure.added_to(pause.failure)),
         }
     }
 

@@ -68,6 +68,9 @@ impl Line {
 /// A piece that belongs to an event nearby.
 #[derive(Clone, Copy)]
 pub enum Detail {
+    Processors(u32),
+    Memory(u64),
+    MostHeap(u64),
     /// A line of some collection that says nothing that we use.
     Other,
     Pool {

@@ -26,9 +26,15 @@ enum Notice {
     Command,
     Banner,
     Rotated,
+    Processors,
+    Memory,
+    MostHeap,
 }
 
-const OPENINGS: [(&str, Notice); 18] = [
+const OPENINGS: [(&str, Notice); 21] = [
+    ("] CPUs: ", Notice::Processors),
+    ("] Memory: ", Notice::Memory),
+    ("Max Capacity: ", Notice::MostHeap),
     ("Safepoint \"", Notice::Safepoint),
     ("Total time for which application threads were stopped: ", Notice::Stopped),
     ("Entering safepoint region: ", Notice::Entering),
@@ -93,6 +99,12 @@ impl Parser<'_> {
             Notice::Banner => scan::around(rest, b") for ")
                 .filter(|(version, _)| scan::contains(version, b"-b"))
                 .map(|(version, _)| fact(Fact::Version(text(version)))),
+            notice @ (Notice::Processors | Notice::Memory | Notice::MostHeap) => {
+                records.extend(
+                    surroundings(notice, rest).filter(|_| scan::contains(decorators.0, b"gc,init")).map(Record::Gc),
+                );
+                None
+            }
             Notice::Rotated => {
                 Some(Record::timed(Default::default(), None, What::Rotated)).map(|record| records.push(record))
             }
@@ -127,6 +139,17 @@ impl Parser<'_> {
             records.push(Record::timed(decorators.stamp(), None, What::Gc(line)));
         }
         Some(())
+    }
+}
+
+/// `8 total, 2 available`, or a size.
+fn surroundings(notice: Notice, rest: &[u8]) -> Option<Detail> {
+    match notice {
+        Notice::Processors => {
+            crate::number::unsigned(scan::around(rest, b", ")?.1.strip_suffix(b" available")?).map(Detail::Processors)
+        }
+        Notice::Memory => Some(Detail::Memory(sizes::size(rest)?.0)),
+        _ => Some(Detail::MostHeap(sizes::size(rest)?.0)),
     }
 }
 

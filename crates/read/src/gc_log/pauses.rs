@@ -97,7 +97,7 @@ impl Pauses {
             if is_full_in_young {
                 (pause.kind, pause.name) = (inner.kind, inner.name);
             }
-            pause.failure = pause.failure.or(inner.failure);
+            pause.failure = inner.failure.map(|failure| failure.added_to(pause.failure)).or(pause.failure);
             pause.phases.extend(inner.phases);
             if pause.pools.is_empty() {
                 pause.pools = inner.pools;

@@ -8,7 +8,7 @@ use super::layout::{Row, Value};
 use super::metadata::Metadata;
 use super::pools::Pools;
 use super::settings::Setting;
-use super::{collections, compilations, safepoints};
+use super::{collections, compilations, safepoints, surroundings};
 use crate::{Options, scan};
 
 /// Gives `None` if the event lacks what it must have.
@@ -26,7 +26,8 @@ pub const fn always(names: &'static str, fields: &'static str, handler: Handler)
     Wanted { names, fields, handler, is_asked_for: |_| true }
 }
 
-pub const WANTED: [&[Wanted]; 4] = [EVENTS, compilations::EVENTS, collections::EVENTS, safepoints::EVENTS];
+pub const WANTED: [&[Wanted]; 5] =
+    [EVENTS, surroundings::EVENTS, compilations::EVENTS, collections::EVENTS, safepoints::EVENTS];
 
 /// The state of a chunk that is being read.
 pub struct Reading<'a> {

@@ -20,6 +20,7 @@ mod pools;
 mod recording;
 mod safepoints;
 mod settings;
+mod surroundings;
 mod tree;
 
 use std::collections::VecDeque;

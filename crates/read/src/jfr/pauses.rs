@@ -58,7 +58,7 @@ pub fn assemble(
     for at in each!(Parts(&parts), GcPart::ConcurrentModeFailure(at) => at) {
         let position = pauses.partition_point(|pause| pause.end() < Some(at));
         if let Some(full) = pauses[position..].iter_mut().take(3).find(|pause| pause.kind == PauseKind::Full) {
-            full.failure = full.failure.or(Some(GcFailure::ConcurrentMode));
+            full.failure = Some(GcFailure::ConcurrentMode.added_to(full.failure));
         }
     }
     pauses

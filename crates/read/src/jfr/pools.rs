@@ -181,26 +181,57 @@ impl<'a> Pools<'a> {
         Some(interner::intern_method(self.names, &class, &name, descriptor.as_deref()))
     }
 
+    pub fn class(&mut self, value: Value<'_>) -> Option<Symbol> {
+        self.remembered(
+            value,
+            |pools| &mut pools.symbols,
+            |pools| {
+                let name = pools.entry(value, Shape::Class)?[0];
+                Some(lock(pools.names).intern(&pools.text(name)?.replace('/', ".")))
+            },
+        )
+    }
+
+    /// Each frame's method and type, from the innermost on.
+    fn frames(&mut self, stack: Value<'_>) -> Option<impl Iterator<Item = [Value<'a>; 2]> + use<'a>> {
+        let Value::Array(type_id, count, mut frames) = self.entry(stack, Shape::Stack)?[0] else { return None };
+        let (layout, mut row) = (self.layout(type_id, Shape::Frame)?, Row::default());
+        Some((0..count).map_while(move |_| layout.read(&mut frames, &mut row).map(|()| [row[0], row[1]])))
+    }
+
+    /// The innermost method outside the JDK, or else the innermost.
+    pub fn caller(&mut self, stack: Value<'_>) -> Option<MethodId> {
+        self.remembered(
+            stack,
+            |pools| &mut pools.methods,
+            |pools| {
+                let methods: Vec<MethodId> =
+                    pools.frames(stack)?.filter_map(|[method, _]| pools.method(method)).collect();
+                let names = lock(pools.names);
+                methods
+                    .iter()
+                    .find(|&&id| !jitlens_model::MethodName::is_jdks(names.method(id).class))
+                    .or(methods.first())
+                    .copied()
+            },
+        )
+    }
+
     /// The innermost frame of a stack that runs in code of its own.
     pub fn spot(&mut self, stack: Value<'_>) -> Option<Spot> {
         self.remembered(
             stack,
             |pools| &mut pools.spots,
             |pools| {
-                let Value::Array(type_id, count, mut frames) = pools.entry(stack, Shape::Stack)?[0] else {
-                    return None;
-                };
-                let (layout, mut row) = (pools.layout(type_id, Shape::Frame)?, Row::default());
-                for _ in 0..count {
-                    layout.read(&mut frames, &mut row)?;
-                    let kind = match pools.text(row[1]).as_deref() {
+                for [method, kind] in pools.frames(stack)? {
+                    let kind = match pools.text(kind).as_deref() {
                         Some("Inlined") => continue,
                         Some("Interpreted") => FrameKind::Interpreted,
                         Some("JIT compiled") => FrameKind::Compiled,
                         Some("C1 compiled") => FrameKind::C1,
                         _ => FrameKind::Native,
                     };
-                    return Some(Spot::Frame(pools.method(row[0])?, kind));
+                    return Some(Spot::Frame(pools.method(method)?, kind));
                 }
                 None
             },

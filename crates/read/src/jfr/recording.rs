@@ -140,6 +140,8 @@ impl<'n, S: Sink> Assembler<'n, S> {
         let threshold =
             ["SafepointBegin", "ExecuteVMOperation"].map(|event| self.level(event).map(|level| level.threshold));
         events.extend(threshold.into_iter().max().flatten().filter(|time| time.0 > 0).map(Event::SafepointThreshold));
+        let waits = self.level("JavaMonitorEnter").filter(|level| level.ever_on);
+        events.extend(waits.map(|level| Event::WaitThreshold(level.threshold)));
         events.extend((self.lost_bytes > 0).then(|| {
             Event::Note(format!(
                 "JFR lost {} bytes of events, since its buffers were full; a larger `memorysize` helps.",

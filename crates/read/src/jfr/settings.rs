@@ -5,7 +5,8 @@ use jitlens_model::{Nanos, Uptime};
 use crate::number;
 
 /// The events whose absence we would otherwise take for "none happened".
-const WATCHED: [&str; 9] = [
+const WATCHED: [&str; 10] = [
+    "JavaMonitorEnter",
     "Compilation",
     "CompilerInlining",
     "Deoptimization",

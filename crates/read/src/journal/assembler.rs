@@ -3,9 +3,9 @@
 use std::sync::Mutex;
 
 use jitlens_model::{
-    CodeOwner, Collector, Compilation, CompileKind, Compiler, CpuSample, Cycle, CycleKind, Event, HeapChange,
-    JitTotals, Jvm, MethodId, Names, Nanos, Nmethod, Outcome, Pause, PauseKind, Pool, PoolChange, ResidentCode,
-    Safepoint, Sink, Spot, Topic, Unload, Uptime, WallTime, Way,
+    ClassCount, CodeOwner, Collector, Compilation, CompileKind, Compiler, CpuSample, Cycle, CycleKind, Event,
+    HeapChange, JitTotals, Jvm, MethodId, Names, Nanos, Nmethod, Outcome, Pause, PauseKind, Pool, PoolChange,
+    ResidentCode, Safepoint, Sink, Spot, Throttling, Topic, Unload, Uptime, WallTime, Way,
 };
 
 use super::entry::{self, Code, Entry, Method};
@@ -134,6 +134,12 @@ impl<'n> Assembler<'n> {
                 let owner = CodeOwner::Nmethod { id, tier, method: self.method(&method) };
                 Event::ResidentCode(ResidentCode { seen: start, address, bytes, owner })
             }
+            Entry::Machine(machine) => Event::Jvm(Box::new(Jvm { machine, ..Jvm::default() })),
+            Entry::Throttling { periods, throttled_periods, nanos } => {
+                Event::Throttling(Throttling { at: start, periods, throttled_periods, time: Nanos(nanos) })
+            }
+            Entry::Classes { loaded } => Event::ClassCount(ClassCount { at: start, loaded }),
+            Entry::GivenUp(what) => Event::GivenUp(what, start),
             Entry::Lost { events } => Event::Lost(events),
             Entry::LostSamples { .. } | Entry::End { .. } => return,
         };

@@ -1,6 +1,6 @@
 //! The lines of a journal. Saved recordings hold them, so a change needs a new version and a way from the old one.
 
-use jitlens_model::{ThreadKind, Way};
+use jitlens_model::{GivenUp, Machine, ThreadKind, Way};
 use serde::{Deserialize, Serialize};
 
 /// The JVM's own pid, the wall clock in nanoseconds since the epoch at which the thing began, and the thing.
@@ -72,6 +72,17 @@ pub enum Entry {
         samples: Vec<(u32, u64)>,
     },
     Interpreter(Code),
+    Machine(Machine),
+    /// The counters of its cgroup.
+    Throttling {
+        periods: u64,
+        throttled_periods: u64,
+        nanos: i64,
+    },
+    Classes {
+        loaded: u64,
+    },
+    GivenUp(GivenUp),
     /// Found in the code cache, whenever it was compiled.
     Resident {
         id: u32,

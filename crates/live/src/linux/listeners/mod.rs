@@ -6,6 +6,7 @@ mod compile_log;
 mod counters;
 mod jfr;
 mod text_log;
+mod vitals;
 
 pub use audit::Audit;
 pub use code_list::CodeList;
@@ -13,6 +14,7 @@ pub use compile_log::CompileLog;
 pub use counters::{CounterWatch, Pauses, counts_pauses};
 pub use jfr::Jfr;
 pub use text_log::{TextLog, selection};
+pub use vitals::Vitals;
 
 use super::feed::Outlet;
 

@@ -17,7 +17,7 @@ use crate::linux::scratch::{LOG, Scratch};
 use crate::linux::tail::Tail;
 use crate::linux::watch::Topics;
 use crate::linux::{attach, clock};
-use crate::logging::ROTATION;
+use crate::logging::FOLLOWED;
 
 /// What to log. JDK 17 refuses all of it if it names the tag `deoptimization`.
 pub fn selection(topics: Topics, traps: bool) -> String {
@@ -59,7 +59,7 @@ impl TextLog {
             let answer = attach::command(
                 jvm,
                 &format!(
-                    "VM.log output={output} what={what} decorators=time,uptime,level,tags output_options={ROTATION}"
+                    "VM.log output={output} what={what} decorators=time,uptime,level,tags output_options={FOLLOWED}"
                 ),
             )?;
             if answer.trim().is_empty() {

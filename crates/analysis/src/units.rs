@@ -1,12 +1,11 @@
 //! Figures in human units. Each takes a value that may be unknown, and shows that as `?`.
 
-use jitlens_analysis::Counted;
 use jitlens_model::{MethodName, Nanos, Uptime, WallTime};
 
-use super::page::Maybe;
+use crate::Counted;
 
 fn shown<T>(value: impl Into<Option<T>>, show: impl FnOnce(T) -> String) -> String {
-    Maybe(value.into().map(show)).to_string()
+    value.into().map_or("?".to_owned(), show)
 }
 
 /// With a comma between thousands.
@@ -65,8 +64,7 @@ pub fn uptime(value: impl Into<Option<Uptime>>) -> String {
 
 /// The time of day in this machine's time zone.
 pub fn clock(value: Option<WallTime>) -> String {
-    let local =
-        value.and_then(jitlens_analysis::timestamp).map(|at| jiff::tz::TimeZone::system().to_datetime(at).time());
+    let local = value.and_then(crate::timestamp).map(|at| jiff::tz::TimeZone::system().to_datetime(at).time());
     shown(local, |time: jiff::civil::Time| format!("{time:.3}"))
 }
 

@@ -1,0 +1,134 @@
+//! Holds a run against limits. What the inputs cannot judge is an error, and never a pass.
+
+mod figures;
+mod methods;
+mod rule;
+
+use serde::Serialize;
+
+pub use rule::Rule;
+
+use self::rule::{Demand, Which};
+use crate::evidence::Evidence;
+use crate::findings::{Finding, KINDS, Severity};
+use crate::summary::{self, Summary};
+use crate::{Answer, Scope, diff, runs};
+
+#[derive(Debug, Serialize)]
+pub struct Checks {
+    pub checks: Vec<Check>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Check {
+    pub rule: String,
+    pub origin: Option<String>,
+    pub result: Verdict,
+    pub detail: String,
+}
+
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    #[default]
+    Passed,
+    Failed,
+    Error,
+}
+
+/// Whether the rule holds and what was found; or why that cannot be told.
+type Judgement = Result<(bool, String), String>;
+
+struct Subject<'a> {
+    scope: Scope<'a>,
+    summary: Answer<'a, Summary<'a>>,
+    /// The findings that the inputs cannot rule out, each with what it needs.
+    unchecked: Vec<(&'static str, &'static str)>,
+}
+
+impl<'a> Subject<'a> {
+    fn of(scope: &Scope<'a>) -> Subject<'a> {
+        let evidence = Evidence::of(scope);
+        let unchecked = KINDS
+            .iter()
+            .filter(|kind| !kind.needs.are_met(&evidence))
+            .map(|kind| (kind.id, kind.needs.remedy()))
+            .collect();
+        Subject { scope: *scope, summary: summary::from_evidence(evidence), unchecked }
+    }
+
+    fn findings(&self, which: Which) -> impl Iterator<Item = &Finding> {
+        self.summary.view.findings.iter().filter(move |finding| match which {
+            Which::Id(id) => finding.id == id && finding.severity > Severity::Info,
+            Which::AtLeast(severity) => finding.severity >= severity,
+        })
+    }
+
+    fn can_rule_out(&self, which: Which) -> Result<(), String> {
+        let lacking = match which {
+            Which::Id(id) => self.unchecked.iter().find(|(unchecked, _)| *unchecked == id),
+            Which::AtLeast(_) => {
+                let (run, view) = (self.scope.run, &self.summary.view);
+                let has_holes = run.compilations.known().is_some() && !run.jit_gaps.is_empty()
+                    || run.sources.iter().any(|source| source.damaged);
+                self.unchecked
+                    .iter()
+                    .find(|(id, _)| has_holes && *id == "compile-failure" || view.jit.is_none() && view.gc.is_none())
+            }
+        };
+        lacking.map_or(Ok(()), |(_, needs)| Err(format!("that needs {needs}")))
+    }
+}
+
+/// Each run is held against the runs of the baseline that have its label, or against all if there is only one label.
+pub fn check<'a>(scope: &Scope<'a>, rules: &[Rule], baseline: &[Scope<'a>]) -> Answer<'a, Checks> {
+    let subject = Subject::of(scope);
+    let is_alone = baseline.iter().all(|other| {
+        runs::group_label(other.run) == runs::group_label(baseline[0].run)
+            && other.run.role == jitlens_model::Role::Program
+    });
+    let peers =
+        baseline.iter().filter(|other| is_alone || runs::group_label(other.run) == runs::group_label(scope.run));
+    let peers: Vec<Subject<'a>> = peers.map(Subject::of).collect();
+    let judge = |rule: &Rule| match &rule.demand {
+        _ if rule.needs_baseline() && peers.is_empty() => {
+            Err(format!("the baseline has no run called {}", runs::group_label(scope.run)))
+        }
+        Demand::Figure { path, comparison, bound } => figures::judge(&subject, &peers, path, *comparison, *bound),
+        Demand::NoFinding { which, only_new } => no_finding(&subject, if *only_new { &peers } else { &[] }, *which),
+        Demand::ReachesTier(method, tier) => methods::reaches_tier(scope, method, *tier),
+        Demand::IsInlined { callee, caller } => methods::is_inlined(scope, callee, caller),
+        Demand::NeverTraps(method) => methods::never_traps(scope, method),
+    };
+    let check = |rule: &Rule| {
+        let (result, detail) = judge(rule).map_or_else(
+            |why| (Verdict::Error, why),
+            |(holds, found)| (if holds { Verdict::Passed } else { Verdict::Failed }, found),
+        );
+        Check { rule: rule.text.clone(), origin: rule.origin.clone(), result, detail }
+    };
+    scope.answer(Checks { checks: rules.iter().map(check).collect() }, scope.run.jit_gaps.clone())
+}
+
+fn no_finding(subject: &Subject<'_>, baseline: &[Subject<'_>], which: Which) -> Judgement {
+    let is_new =
+        |finding: &&Finding| !baseline.iter().any(|peer| peer.findings(which).any(|old| diff::is_same(finding, old)));
+    let name = |finding: &Finding| {
+        format!("{}{}", finding.id, finding.subject.as_ref().map(|subject| format!(" ({subject})")).unwrap_or_default())
+    };
+    let found: Vec<String> = subject.findings(which).filter(is_new).map(name).collect();
+    if !found.is_empty() {
+        return Ok((false, format!("found {}", found.join(", "))));
+    }
+    subject.can_rule_out(which)?;
+    Ok((
+        true,
+        match which {
+            Which::AtLeast(_) if !subject.unchecked.is_empty() => {
+                format!("none of the {} that the inputs can show", KINDS.len() - subject.unchecked.len())
+            }
+            _ => "none".to_owned(),
+        },
+    ))
+}

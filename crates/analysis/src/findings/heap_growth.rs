@@ -1,0 +1,56 @@
+//! What survives the collections of the old generation keeps growing.
+
+use jitlens_model::Nanos;
+
+use super::{Finding, Kind, Needs};
+use crate::evidence::Evidence;
+use crate::units::{bytes, duration, percent, rate};
+use crate::{flags, gc};
+
+pub const KIND: Kind =
+    Kind { id: "heap-growth", needs: Needs::Sizes, causes: &[], find: |evidence| find(evidence).into_iter().collect() };
+
+/// Of the largest heap: the rise over the run, and the least rise between its thirds, which a cache that has filled lacks.
+const LARGE_RISE: f64 = 0.1;
+const STEADY_RISE: f64 = 0.01;
+const NEARLY_FULL: f64 = 0.9;
+/// In a run that long, any steady rise counts that would fill the heap within a day.
+const LONG_RUN: Nanos = Nanos::from_millis(600_000);
+const DAY_SECONDS: f64 = 86_400.;
+
+fn find(evidence: &Evidence<'_>) -> Option<Finding> {
+    let floors = gc::floors(evidence.events.as_ref()?);
+    let (&(from, _), &(to, last)) = (floors.first()?, floors.last()?);
+    let third = |index: i64| {
+        let within = floors.iter().filter(|(at, _)| ((*at - from).0 / ((to - from).0 / 3 + 1)) == index);
+        within.min_by_key(|(_, bytes)| *bytes).map(|&(at, bytes)| (at, bytes as f64))
+    };
+    let (early, late) = (third(0)?, third(2)?);
+    // A heap that fills within its last third has no collection of the old generation before that.
+    let middle = third(1).map_or((early.1 + late.1) / 2., |(_, bytes)| bytes);
+    let capacity = evidence.gc.as_ref()?.memory.heap.as_ref()?.max_capacity_bytes;
+    let most = flags::max_heap(&evidence.scope.run.jvm);
+    let room = most.or(capacity)? as f64;
+    ((middle - early.1).min(late.1 - middle) >= STEADY_RISE * room && floors.len() >= 4).then_some(())?;
+    let (per_second, is_full) = ((late.1 - early.1) / (late.0 - early.0).seconds(), last as f64 >= NEARLY_FULL * room);
+    let left = (room - last as f64).max(0.) / per_second;
+    let is_large = late.1 - early.1 >= LARGE_RISE * room || to - from >= LONG_RUN && left < DAY_SECONDS;
+    let cost = match most {
+        _ if is_full => format!(
+            "The heap is {} full of live data, so an OutOfMemoryError is near.",
+            percent((last as f64 / room).min(1.))
+        ),
+        Some(most) => {
+            format!("At that rate the heap of {} is full in {}.", bytes(most), duration(Nanos((left * 1e9) as i64)))
+        }
+        None => "The inputs do not show how far the heap may grow.".to_owned(),
+    };
+    let finding = Finding {
+        evidence: format!("The heap after collecting the old generation rose from {} to {} in {}, by {}, and was still rising.", bytes(early.1 as u64), bytes(last), duration(to - early.0), rate(per_second)),
+        cost,
+        advice: "Find what holds on to it: compare two runs of `jcmd PID GC.class_histogram`, or add -XX:+HeapDumpOnOutOfMemoryError. Bound that collection or cache.".to_owned(),
+        at_ms: Some(early.0),
+        ..Finding::new(is_full || is_large && most.is_some(), (last as f64 / room).min(1.))
+    };
+    Some(finding.critical_if(is_full))
+}

@@ -1,0 +1,150 @@
+//! Each finding is provoked on a real JVM, and is gone once its own advice is followed.
+
+use jitlens_lab::Jdk;
+use regex::Regex;
+use serde_json::Value;
+
+use crate::assert_has;
+use crate::driver::{Scratch, line_with, list};
+
+enum Remedy {
+    /// The workload's own variant with the code changed.
+    Code,
+    /// The first so many flags that the advice names are added.
+    Flags(usize),
+    /// The flags that caused it are left out.
+    Without,
+}
+
+fn warnings(scratch: &Scratch, inputs: &str) -> Vec<Value> {
+    let runs = scratch.runs(&format!("advise {inputs}"));
+    list(&runs[0]["findings"]).iter().filter(|finding| finding["severity"] != "info").cloned().collect()
+}
+
+/// Gives the finding, and the folder with both recordings.
+fn provoke(id: &str, version: u32, flags: &str, workload: &str, remedy: Remedy) -> Option<(Value, Scratch)> {
+    let (jdk, scratch) = (Jdk::among(&[version]).pop()?, Scratch::new());
+    scratch
+        .write("no-c2.json", r#"[{match: "Plant.*", c2: {Exclude: true}}, {match: "Plant$*.*", c2: {Exclude: true}}]"#);
+    scratch.record(&jdk, "before", &format!("{flags} {workload}"));
+    let found = warnings(&scratch, "before").into_iter().find(|finding| finding["id"] == id);
+    let found =
+        found.unwrap_or_else(|| panic!("no {id} in:\n{}{}", scratch.text("advise before"), scratch.text("before")));
+    let advised = Regex::new(r"-X[\w:+=,$-]*\w").unwrap();
+    let advised = advised.find_iter(found["advice"].as_str().unwrap()).map(|flag| flag.as_str());
+    let mended = match remedy {
+        Remedy::Code => format!("{flags} {workload} mended"),
+        Remedy::Without => workload.to_owned(),
+        Remedy::Flags(count) => {
+            let advised = advised.take(count).collect::<Vec<_>>().join(" ");
+            let is_replaced = |flag: &&str| flag.ends_with("GC") && advised.contains("GC");
+            format!(
+                "{} {advised} {workload}",
+                flags.split(' ').filter(|flag| !is_replaced(flag)).collect::<Vec<_>>().join(" ")
+            )
+        }
+    };
+    scratch.record(&jdk, "after", &mended);
+    assert!(
+        warnings(&scratch, "after").iter().all(|finding| finding["id"] != id),
+        "with {mended}:\n{}",
+        scratch.text("advise after")
+    );
+    Some((found, scratch))
+}
+
+macro_rules! findings {
+    ($($name:ident: $version:literal, $flags:literal, $workload:literal, $remedy:expr, $subject:literal;)*) => {$(
+        #[test]
+        fn $name() {
+            let id = stringify!($name).replace('_', "-");
+            if let Some((found, _)) = provoke(&id, $version, $flags, $workload, $remedy) {
+                assert_eq!(found["subject"].as_str().unwrap_or_default(), $subject);
+            }
+        }
+    )*};
+}
+
+findings! {
+    too_big_to_inline: 21, "-Xbatch", "Plant big", Remedy::Flags(1), "Plant::big";
+    never_compiled: 11, "-Xbatch", "Plant huge", Remedy::Flags(1), "Plant::huge";
+    stuck_at_c1: 17, "-XX:CompilerDirectivesFile=no-c2.json", "Plant work", Remedy::Without, "Plant::work";
+    repeated_deopt: 17, "-Xbatch", "Plant phases", Remedy::Code, "Plant::route";
+    class_load_invalidation: 21, "-Xbatch", "Plant load", Remedy::Code, "Plant$LateRate";
+    compiler_backlog: 17, "-XX:CICompilerCount=2", "Plant many", Remedy::Flags(1), "";
+    code_cache_pressure: 17, "-Xbatch -XX:ReservedCodeCacheSize=6m -XX:-UseCodeCacheFlushing -XX:TieredStopAtLevel=3 -Dcopies=400", "Plant fill", Remedy::Flags(1), "-XX:ReservedCodeCacheSize";
+    jit_restricted: 8, "-XX:TieredStopAtLevel=1", "Plant work", Remedy::Without, "-XX:TieredStopAtLevel=1";
+    heap_growth: 25, "-XX:+UseG1GC -Xmx64m", "Hoard leak", Remedy::Code, "";
+    gc_overhead: 21, "-XX:+UseSerialGC -Xmn4m -Xmx1g", "-Xms1g Hoard steady", Remedy::Without, "";
+    long_pause: 25, "-XX:+UseSerialGC -Xmx1g", "Hoard chain", Remedy::Flags(1), "";
+    full_gc: 17, "-XX:+UseG1GC -Xmx64m", "Hoard tight", Remedy::Flags(1), "";
+    explicit_gc: 11, "-XX:+UseG1GC", "Hoard explicit", Remedy::Flags(1), "System.gc()";
+    evacuation_failure: 21, "-XX:+UseG1GC -Xmx64m", "Hoard tight", Remedy::Flags(1), "";
+    humongous_allocation: 17, "-XX:+UseG1GC -Xmx96m", "Hoard arrays", Remedy::Flags(1), "";
+    allocation_stall: 25, "-XX:+UseZGC -Xmx64m", "Hoard queue", Remedy::Flags(1), "";
+    premature_promotion: 8, "-XX:+UseSerialGC -Xmn8m -Xmx64m", "Hoard queue", Remedy::Flags(2), "";
+    metaspace_gc: 8, "-XX:+UseParallelGC -XX:MetaspaceSize=4m", "Hoard classes", Remedy::Flags(1), "-XX:MetaspaceSize";
+    serial_by_default: 17, "-XX:ActiveProcessorCount=1 -Xmx64m", "Hoard tight", Remedy::Flags(1), "";
+}
+
+#[test]
+fn megamorphic_call() {
+    if let Some((found, scratch)) = provoke("megamorphic-call", 25, "-Xbatch", "Plant shapes", Remedy::Code) {
+        assert_eq!([&found["subject"], &found["source"]], ["Plant::areas", &line_with("Plant.java", "megamorphic")]);
+        assert_has!(scratch.text("before"), "megamorphic-call  Plant::areas");
+        assert_eq!(warnings(&scratch, "after"), [] as [Value; 0]);
+        // The counts alone show it too.
+        let _ = std::fs::remove_file(scratch.path().join("before/measured.jsonl"));
+        assert_eq!(warnings(&scratch, "before")[0]["subject"], "Plant::areas");
+    }
+}
+
+#[test]
+fn hot_throw() {
+    if let Some((found, _)) = provoke("hot-throw", 8, "-Xbatch", "Plant throw", Remedy::Code) {
+        assert_eq!([&found["subject"], &found["source"]], ["Plant::lookUp", &line_with("Plant.java", "throws")]);
+    }
+}
+
+#[test]
+fn compile_failure() {
+    let flags = "-Xbatch -XX:MaxNodeLimit=1000 -XX:NodeLimitFudgeFactor=400 -XX:LoopUnrollLimit=2000 -XX:CompileCommand=MaxNodeLimit,Plant*::*,100";
+    if let Some((found, scratch)) = provoke("compile-failure", 25, flags, "Plant work", Remedy::Without) {
+        let all = warnings(&scratch, "before");
+        assert_eq!(all[0], found);
+        assert!(
+            all.iter().any(|finding| finding["id"] == "stuck-at-c1" && finding["caused_by"] == "compile-failure"),
+            "{all:?}"
+        );
+    }
+}
+
+#[test]
+fn slow_safepoint() {
+    if let Some((found, _)) = provoke("slow-safepoint", 17, "-Xbatch -XX:+UseSerialGC", "Laggard", Remedy::Flags(2)) {
+        assert!(!cfg!(target_os = "linux") || found["subject"] == "Laggard::spin", "{found}");
+    }
+}
+
+#[test]
+fn a_healthy_program_gets_no_warning() {
+    for jdk in Jdk::all() {
+        let scratch = Scratch::new();
+        for (index, workload) in ["Plant work", "-Xmx96m Hoard steady"].iter().enumerate() {
+            scratch.record(&jdk, &format!("out{index}"), workload);
+            assert_eq!(
+                warnings(&scratch, &format!("out{index}")),
+                [] as [Value; 0],
+                "{workload} on JDK {}",
+                jdk.version
+            );
+        }
+    }
+}
+
+#[test]
+fn what_could_not_be_checked_is_said() {
+    let (scratch, _) = crate::driver::with_tour();
+    let unchecked = scratch.run("advise jit.log")["unchecked"].to_string();
+    assert!(unchecked.contains("heap-growth") && unchecked.contains("-Xlog:gc*") && !unchecked.contains("hot-throw"));
+}
