@@ -65,7 +65,9 @@ impl Recorder {
                 "classes",
                 "Prices.java",
             ]))?;
-            let mut files = self.record(name, &[], &["-cp", &format!("classes:{jmh}"), "org.openjdk.jmh.Main"])?;
+            // Behind a wrapper, the harness's helpers are recorded too.
+            let mut files =
+                self.record(name, &["/usr/bin/env"], &["-cp", &format!("classes:{jmh}"), "org.openjdk.jmh.Main"])?;
             files.iter_mut().for_each(|(_, text)| {
                 *text = jmh.split(':').fold(text.clone(), |text, entry| text.replace(entry, "/app/jmh.jar"))
             });

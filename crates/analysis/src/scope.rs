@@ -122,10 +122,8 @@ impl Selection {
     fn window(&self, scope: &Scope<'_>) -> Result<Window, SelectionError> {
         let place = |moment: Moment| moment.in_run(scope.run).ok_or_else(|| SelectionError::NoClock(scope.label()));
         match (self.since.map(place).transpose()?, self.until.map(place).transpose()?) {
-            (None, None) => Ok(Window {
-                since: runs::measured_from(scope.run).filter(|_| self.focus == Focus::Measurement),
-                until: None,
-            }),
+            (None, None) if self.focus == Focus::Measurement => Ok(scope.measured().window),
+            (None, None) => Ok(Window::default()),
             _ if scope.run.span().is_none() => Err(SelectionError::NoStamps(scope.label())),
             (Some(since), Some(until)) if since > until => Err(SelectionError::Backwards),
             (since, until) => Ok(Window { since, until }),
@@ -137,6 +135,17 @@ impl<'a> Scope<'a> {
     pub fn label(&self) -> String {
         let pid = self.run.jvm.pid.map(|pid| format!(", pid {pid}")).unwrap_or_default();
         format!("run {} ({}{pid})", self.number, runs::label(self.run))
+    }
+
+    /// Narrowed to JMH's measurement iterations, unless it is narrowed already.
+    pub fn measured(&self) -> Scope<'a> {
+        let since = if self.window.is_whole() { runs::measured_from(self.run) } else { self.window.since };
+        Scope { window: Window { since, ..self.window }, ..*self }
+    }
+
+    /// What the inputs are known to lack, for an output that has no place to say it.
+    pub fn lacks(&self) -> Vec<String> {
+        self.answer((), [self.run.jit_gaps.clone(), crate::gc::notes(self, false)].concat()).notes
     }
 
     /// The window misses all that the inputs cover, so nothing is known of it.

@@ -14,8 +14,9 @@ pub fn sum_known<T: Add<Output = T> + Default>(values: impl IntoIterator<Item = 
 }
 
 /// The nearest-rank percentile, which is always a value that occurred. `per_mille` is 500 for the median.
-pub fn percentile<T: Copy>(sorted: &[T], per_mille: usize) -> Option<T> {
-    sorted.get((sorted.len() * per_mille).div_ceil(1000).saturating_sub(1)).copied()
+pub fn percentile<T: Copy>(sorted: &[T], per_mille: impl Into<f64>) -> Option<T> {
+    let millionths = (per_mille.into() * 1000.).round() as u64;
+    sorted.get(((sorted.len() as u64 * millionths).div_ceil(1_000_000) as usize).saturating_sub(1)).copied()
 }
 
 /// Keeps the first `top` in that order, without sorting the rest.

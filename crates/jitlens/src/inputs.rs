@@ -1,7 +1,7 @@
 //! The options that every view has, and reading what they name.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jitlens_analysis::{Focus, Locator, Moment, Scope, Selection};
@@ -96,6 +96,19 @@ impl Inputs {
     pub fn printer(&self) -> Printer {
         Printer::stdout(self.format)
     }
+}
+
+/// Refuses to write over an input.
+pub fn spare(scopes: &[Scope<'_>], output: &Path) -> Result<()> {
+    let Some(target) = output.canonicalize().ok().filter(|path| path.is_file()) else { return Ok(()) };
+    let mut names =
+        scopes.iter().flat_map(|scope| &scope.run.sources).flat_map(|source| Path::new(&source.name).ancestors());
+    anyhow::ensure!(
+        !names.any(|name| name.canonicalize().is_ok_and(|input| input == target)),
+        "{} is one of the inputs",
+        output.display()
+    );
+    Ok(())
 }
 
 /// For the views of the code that runs once a program is warm.

@@ -39,8 +39,8 @@ public class Hoard {
             case "steady": churn(500, 0); Thread.sleep(1000); break;
             case "leak": leak(mended); break;
             case "queue": churn(1500, 12); break;
-            case "tight": keep(1_500_000); churn(1500, 20); break;
-            case "chain": keep(16_000_000); System.gc(); break;
+            case "tight": keep(1_500_000); churn(500, 20); break;
+            case "chain": keep(10_000_000); System.gc(); break;
             case "explicit": keep(500_000); for (int i = 0; i < 10; i++) System.gc(); break;
             case "arrays": for (int i = 0; i < 3000; i++) last = new byte[600 << 10]; break;
             case "classes": keep(1_000_000); last = Plant.copies("Heavy", 4000); break;

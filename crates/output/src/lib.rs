@@ -6,8 +6,14 @@
 mod cells;
 pub mod csv;
 pub mod graal_csv;
+pub mod html;
 mod json;
 mod junit;
+pub mod parquet;
+pub mod perfetto;
+pub mod prometheus;
+mod query;
+pub mod sqlite;
 pub mod text;
 
 pub use json::{json, json_line};

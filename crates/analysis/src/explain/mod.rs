@@ -158,8 +158,11 @@ fn covered<'c>(causes: impl Iterator<Item = &'c Cause>, (from, to): (Uptime, Upt
 
 fn incident(evidence: &Evidence<'_>, (at, from, to): (Uptime, Uptime, Uptime), top: usize) -> Incident {
     let (scope, run, all) = (&evidence.scope, evidence.scope.run, causes::within(evidence, (from, to)));
-    let stopped_ms = covered(all.iter().filter(|cause| cause.reach == Reach::AllThreads), (from, to));
-    let unexplained_ms = to - from - covered(all.iter().filter(|cause| cause.reach != Reach::Background), (from, to));
+    // Throttling has no exact time, and is taken to lie outside the rest.
+    let throttled: Nanos = all.iter().filter(|cause| !cause.is_exact).map(|cause| cause.overlap_ms).sum();
+    let known = |is_it: fn(&&Cause) -> bool| (covered(all.iter().filter(is_it), (from, to)) + throttled).min(to - from);
+    let (stopped_ms, unexplained_ms) =
+        (known(|cause| cause.reach == Reach::AllThreads), to - from - known(|cause| cause.reach != Reach::Background));
     let covers = |kinds: &[SourceKind]| {
         run.sources.iter().any(|source| {
             kinds.contains(&source.kind) && source.span.is_some_and(|(first, last)| first <= at && at <= last)

@@ -84,9 +84,11 @@ impl Finding {
     }
 }
 
-/// The option for a heap twice as large.
+/// The option for a heap twice as large, or four times what survives a collection if that is more.
 pub(super) fn larger_heap(evidence: &Evidence<'_>) -> String {
-    let known = crate::flags::max_heap(&evidence.scope.run.jvm);
-    let most = known.or_else(|| evidence.gc.as_ref()?.memory.heap.as_ref()?.max_capacity_bytes);
-    most.map_or("a larger -Xmx".to_owned(), |bytes| format!("-Xmx{}", crate::flags::size(bytes.saturating_mul(2))))
+    let heap = evidence.gc.as_ref().and_then(|gc| gc.memory.heap.as_ref());
+    let most = crate::flags::max_heap(&evidence.scope.run.jvm).or_else(|| heap?.max_capacity_bytes);
+    let wanted =
+        most.map(|most| most.saturating_mul(2).max(heap.map_or(0, |heap| heap.max_after_bytes.saturating_mul(4))));
+    wanted.map_or("a larger -Xmx".to_owned(), |bytes| format!("-Xmx{}", crate::flags::size(bytes)))
 }

@@ -25,6 +25,7 @@ pub const KIND: Kind = Kind {
 
 /// G1's own default goal.
 const GOAL_MILLIS: i64 = 200;
+const STARVED: &str = "The collector had a processor for less than half of that pause, so first look for swapping, a CPU quota or a slow disk under the GC log. ";
 const CRITICAL_MILLIS: f64 = 2000.;
 
 fn find(evidence: &Evidence<'_>) -> Option<Finding> {
@@ -38,9 +39,6 @@ fn find(evidence: &Evidence<'_>) -> Option<Finding> {
         .cpu
         .is_some_and(|cpu| (cpu.user + cpu.system).0 < worst.duration.0 / 2 && worst.duration.millis() >= 100.);
     let advice = match (evidence.collector(), scope.run.jvm.major()) {
-        _ if is_starved => {
-            "The collector had a processor for less than half of that pause. Look for swapping, a CPU quota, or a slow disk under the GC log."
-        }
         (Some(Collector::Z | Collector::Shenandoah), _) => {
             "Give the heap more room, so that the collector can keep up beside the application."
         }
@@ -61,7 +59,7 @@ fn find(evidence: &Evidence<'_>) -> Option<Finding> {
             uptime(worst.start),
             scope.names.text(worst.name)
         ),
-        advice: advice.to_owned(),
+        advice: format!("{}{advice}", if is_starved { STARVED } else { "" }),
         at_ms: worst.start,
         ..finding
     };

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use jitlens_model::{Collector, Event, Nanos, PauseKind, Topic};
 use serde::Serialize;
 
-use super::Share;
+use super::{Histogram, Share};
 use crate::gc::Manager;
 use crate::gc::managers::Managers;
 
@@ -13,6 +13,9 @@ pub struct Sums {
     figures: Figures,
     managers: Share<Managers>,
     longest_stop: Share<Option<Nanos>>,
+    pub pause_times: [Histogram; 2],
+    pub stop_times: Histogram,
+    pub heap_after: Option<u64>,
 }
 
 #[derive(Default)]
@@ -55,13 +58,22 @@ impl Sums {
         match event {
             Event::Pause(pause) => {
                 figures.pauses.add(1);
+                self.pause_times[usize::from(pause.kind == PauseKind::Full)].add(pause.duration);
+                self.heap_after =
+                    pause.heap.filter(|_| pause.kind.is_collection()).map(|heap| heap.after).or(self.heap_after);
                 figures.full_collections.add((pause.kind == PauseKind::Full).into());
                 figures.paused_ms.add(pause.duration);
                 raise(&mut figures.pause_max_ms, pause.duration);
                 managers.into_iter().for_each(|managers| managers.add_pause(collector, pause));
             }
-            Event::Cycle(cycle) => managers.into_iter().for_each(|managers| managers.add_cycle(collector, cycle)),
-            Event::Safepoint(stop) => raise(&mut self.longest_stop, stop.duration),
+            Event::Cycle(cycle) => {
+                self.heap_after = cycle.heap.map(|heap| heap.after).or(self.heap_after);
+                managers.into_iter().for_each(|managers| managers.add_cycle(collector, cycle));
+            }
+            Event::Safepoint(stop) => {
+                raise(&mut self.longest_stop, stop.duration);
+                self.stop_times.add(stop.duration);
+            }
             Event::Stall(stall) => {
                 figures.stalls.add(1);
                 figures.stalled_ms.add(stall.duration);

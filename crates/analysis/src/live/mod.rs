@@ -3,6 +3,7 @@
 mod collection;
 mod gc;
 mod jit;
+mod metrics;
 
 use hashbrown::HashSet;
 use jitlens_model::{Collector, Event, Jvm, Names, Nanos, Topic, WallTime};
@@ -11,6 +12,8 @@ use serde::Serialize;
 pub use collection::{Collection, PoolSizes};
 pub use gc::{GcReport, ManagerReport};
 pub use jit::{JitReport, JvmTotals, MethodRow, Order};
+
+pub use metrics::{Histogram, Metrics};
 
 use crate::moment::timestamp;
 

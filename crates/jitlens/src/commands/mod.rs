@@ -18,8 +18,13 @@ mod method;
 mod methods;
 #[cfg(target_os = "linux")]
 mod ps;
+mod report;
 mod run;
 mod runs;
+#[cfg(target_os = "linux")]
+mod serve;
+mod shell;
+mod sql;
 mod summary;
 mod warmup;
 
@@ -78,6 +83,17 @@ pub enum Command {
     Check(check::Check),
     /// Write the data for other tools
     Export(export::Export),
+    /// Write one HTML file that works offline
+    Report(report::Report),
+    /// Query the data
+    Sql(sql::Sql),
+    /// Serve Prometheus metrics of one JVM, or of all on this host
+    #[cfg(target_os = "linux")]
+    Serve(serve::Serve),
+    /// Print a shell's completions
+    Completions(shell::Completions),
+    /// Write the man pages
+    Man(shell::Manual),
 }
 
 impl Command {
@@ -99,6 +115,12 @@ impl Command {
             Command::Explain(command) => command.execute(),
             Command::Diff(command) => command.execute(),
             Command::Check(command) => command.execute(),
+            #[cfg(target_os = "linux")]
+            Command::Serve(command) => command.execute(),
+            Command::Report(command) => command.execute(),
+            Command::Sql(command) => command.execute(),
+            Command::Completions(command) => command.execute(),
+            Command::Man(command) => command.execute(),
             Command::Hot(command) => command.execute(),
             Command::Warmup(command) => command.execute(),
             Command::Inlining(command) => command.execute(),

@@ -62,7 +62,7 @@ fn jfrs_samples_give_methods_with_inferred_tiers() {
 fn only_the_final_codes_refusals_count_and_a_trap_has_its_own_line() {
     for jdk in Jdk::all() {
         let scratch = Scratch::new();
-        scratch.record(&jdk, "out", "-Xbatch Plant signs");
+        scratch.record(&jdk, "out", "-Xbatch -XX:CompileCommand=dontinline,Plant::signs Plant signs");
         let refused = |options| {
             pick(&scratch.run(&format!("inlining out --method Plant::sign{options}"))["sites"], &["callee", "reason"])
         };
@@ -110,7 +110,11 @@ fn a_refusal_has_the_limit_that_this_jvm_has() {
                 .count()
                 > 0
         );
-        assert_eq!(scratch.run("codecache out")["limit_bytes"].as_f64(), value("ReservedCodeCacheSize"));
+        // Some JDKs add a page or two.
+        assert!(
+            (number(&scratch.run("codecache out")["limit_bytes"]) - value("ReservedCodeCacheSize").unwrap()).abs()
+                < 65536.
+        );
     }
 }
 
@@ -155,7 +159,9 @@ fn bytecode_is_javaps_and_comes_from_any_kind_of_class_path() {
         .collect();
     let printed = stdout(jdk.tool("javap", classes()).args(["-c", "-p", "Tour.class"])).unwrap();
     let own = printed.split("\n\n").find(|part| part.contains(&format!(" {}(", &method["Tour::".len()..]))).unwrap();
-    let theirs: Vec<&str> = Regex::new(r"\d+: [a-z]\w+").unwrap().find_iter(own).map(|found| found.as_str()).collect();
+    // We show a local's number as an operand, also where it is part of the opcode.
+    let own = Regex::new(r"(load|store)_\d").unwrap().replace_all(own, "$1");
+    let theirs: Vec<&str> = Regex::new(r"\d+: [a-z]\w+").unwrap().find_iter(&own).map(|found| found.as_str()).collect();
     assert_eq!(ours, theirs);
     assert_has!(std::fs::read_to_string(sources).unwrap(), listed[0]["source_text"].as_str().unwrap());
 

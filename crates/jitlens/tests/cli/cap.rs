@@ -79,7 +79,7 @@ fn every_view_reads_a_growing_recording_and_a_light_one_rotates() {
                 assert_eq!(scratch.run(&format!("{view} out"))["jvm"]["pid"], pid, "{view} on JDK {version}");
             }
             if options.contains("--light") {
-                servant.ask(&["litter"; 14]);
+                servant.ask(&["litter"; 24]);
                 servant.dismiss();
                 let names = stdout(std::process::Command::new("ls").arg(scratch.path().join("out"))).unwrap();
                 assert!(

@@ -71,11 +71,11 @@ findings! {
     stuck_at_c1: 17, "-XX:CompilerDirectivesFile=no-c2.json", "Plant work", Remedy::Without, "Plant::work";
     repeated_deopt: 17, "-Xbatch", "Plant phases", Remedy::Code, "Plant::route";
     class_load_invalidation: 21, "-Xbatch", "Plant load", Remedy::Code, "Plant$LateRate";
-    compiler_backlog: 17, "-XX:CICompilerCount=2", "Plant many", Remedy::Flags(1), "";
-    code_cache_pressure: 17, "-Xbatch -XX:ReservedCodeCacheSize=6m -XX:-UseCodeCacheFlushing -XX:TieredStopAtLevel=3 -Dcopies=400", "Plant fill", Remedy::Flags(1), "-XX:ReservedCodeCacheSize";
+    compiler_backlog: 17, "-XX:CICompilerCount=2 -XX:CompileThresholdScaling=0.1 -XX:Tier4LoadFeedback=1000 -XX:Tier3DelayOn=1000", "Plant many", Remedy::Flags(1), "";
+    code_cache_pressure: 17, "-Xbatch -XX:ReservedCodeCacheSize=4200k -XX:-UseCodeCacheFlushing -XX:TieredStopAtLevel=3 -Dcopies=400", "Plant fill", Remedy::Flags(1), "-XX:ReservedCodeCacheSize";
     jit_restricted: 8, "-XX:TieredStopAtLevel=1", "Plant work", Remedy::Without, "-XX:TieredStopAtLevel=1";
     heap_growth: 25, "-XX:+UseG1GC -Xmx64m", "Hoard leak", Remedy::Code, "";
-    gc_overhead: 21, "-XX:+UseSerialGC -Xmn4m -Xmx1g", "-Xms1g Hoard steady", Remedy::Without, "";
+    gc_overhead: 21, "-Xmn8m", "-XX:+UseSerialGC -Xms2g -Xmx2g Hoard queue", Remedy::Without, "";
     long_pause: 25, "-XX:+UseSerialGC -Xmx1g", "Hoard chain", Remedy::Flags(1), "";
     full_gc: 17, "-XX:+UseG1GC -Xmx64m", "Hoard tight", Remedy::Flags(1), "";
     explicit_gc: 11, "-XX:+UseG1GC", "Hoard explicit", Remedy::Flags(1), "System.gc()";

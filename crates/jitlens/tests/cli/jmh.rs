@@ -50,7 +50,7 @@ fn groups_of_forks_show_the_callee_that_grew() {
         );
     }
     assert!(diffs(&scratch, "after after").iter().all(|diff| list(&diff["changes"]).is_empty()));
-    assert_has!(scratch.text("diff before before"), "the JIT's decisions do not explain it");
+    assert_has!(scratch.text("diff before before"), "No JIT change");
 }
 
 #[test]

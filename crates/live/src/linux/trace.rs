@@ -250,6 +250,8 @@ impl Trace {
     /// Takes the probes off, which takes a moment, and waits for a command to end. Gives notes on the recording.
     pub fn finish(mut self) -> Result<(Option<Ended>, Vec<String>), Error> {
         drop((self.watches, self.sampler));
+        // Its listeners needed it to outlive them. A server goes on to other JVMs.
+        *jitlens_read::lock(self.names) = Names::default();
         let notes = self.journal.finish().into_iter().collect();
         let Subject::Command { launched, is_saved, .. } = self.subject else { return Ok((None, notes)) };
         Ok((Some(launched.finish(is_saved)?), notes))

@@ -1,7 +1,7 @@
 //! Each view as one CSV table. The first column is the run's number, and an empty cell is unknown.
 
 mod figures;
-mod sheet;
+pub(crate) mod sheet;
 
 use std::io::{self, Write};
 

@@ -13,22 +13,45 @@ pub fn write<R: Serialize>(
     blank: impl Serialize,
     rows: impl IntoIterator<Item = R>,
 ) -> io::Result<()> {
-    let mut writer = csv::Writer::from_writer(out);
-    let (mut record, mut scratch) = (csv::ByteRecord::new(), String::new());
-    let mut finish = |cells: std::fmt::Result, record: &mut csv::ByteRecord| {
-        cells.map_err(io::Error::other)?;
-        writer.write_byte_record(record).map_err(|error| match error.into_kind() {
+    let (mut sheet, mut scratch) = (Sheet::new(out), String::new());
+    sheet.line(|record| cells::each(&blank, &mut scratch, |column, _| record.push_field(column.as_bytes())))?;
+    rows.into_iter()
+        .try_for_each(|row| sheet.line(|record| cells::each(&row, &mut scratch, |_, cell| push(record, cell))))?;
+    sheet.writer.flush()
+}
+
+/// Each row is a list of plain values, the header too.
+pub fn write_cells<'r, C: Serialize + 'r>(
+    out: impl Write,
+    rows: impl IntoIterator<Item = &'r Vec<C>>,
+) -> io::Result<()> {
+    let (mut sheet, mut scratch) = (Sheet::new(out), String::new());
+    for row in rows {
+        sheet.line(|record| {
+            row.iter().try_for_each(|value| cells::each(value, &mut scratch, |_, cell| push(record, cell)))
+        })?;
+    }
+    sheet.writer.flush()
+}
+
+struct Sheet<W: Write> {
+    writer: csv::Writer<W>,
+    record: csv::ByteRecord,
+}
+
+impl<W: Write> Sheet<W> {
+    fn new(out: W) -> Sheet<W> {
+        Sheet { writer: csv::Writer::from_writer(out), record: csv::ByteRecord::new() }
+    }
+
+    fn line(&mut self, fill: impl FnOnce(&mut csv::ByteRecord) -> std::fmt::Result) -> io::Result<()> {
+        self.record.clear();
+        fill(&mut self.record).map_err(io::Error::other)?;
+        self.writer.write_byte_record(&self.record).map_err(|error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error,
             other => io::Error::other(format!("{other:?}")),
-        })?;
-        record.clear();
-        io::Result::Ok(())
-    };
-    finish(cells::each(&blank, &mut scratch, |column, _| record.push_field(column.as_bytes())), &mut record)?;
-    for row in rows {
-        finish(cells::each(&row, &mut scratch, |_, cell| push(&mut record, cell)), &mut record)?;
+        })
     }
-    writer.flush()
 }
 
 fn push(record: &mut csv::ByteRecord, cell: Cell<'_>) {

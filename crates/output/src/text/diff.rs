@@ -18,8 +18,18 @@ pub fn diffs(page: &mut Page<'_>, diffs: &[Diff]) {
         side(page, "After", &diff.after);
         diff.notes.iter().for_each(|note| page.paragraph(WARNING, "note:", 6, note));
         match diff.changes.as_deref() {
-            None => page.end().paragraph(FAINT, "", 0, "Methods are not compared, since one side lacks some or all of its compilations."),
-            Some([]) => page.end().paragraph(GOOD, "No JIT change", 14, "of any weight in inlining, tiers or traps. If one side is slower, the JIT's decisions do not explain it."),
+            None => page.end().paragraph(
+                FAINT,
+                "",
+                0,
+                "Methods are not compared, since one side lacks some or all of its compilations.",
+            ),
+            Some([]) => page
+                .end()
+                .put(GOOD, "No JIT change")
+                .text(" of any weight in inlining, tiers or traps.")
+                .end()
+                .continued(PLAIN, 0, "If one side is slower, the JIT's decisions do not explain it."),
             Some(changes) => {
                 list(page, "Changed", changes);
                 page.rest(diff.matched, changes.len());

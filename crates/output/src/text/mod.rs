@@ -22,7 +22,7 @@ mod page;
 mod runs;
 mod sites;
 mod summary;
-mod table;
+pub(crate) mod table;
 mod totals;
 mod warmup;
 

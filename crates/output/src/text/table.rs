@@ -6,19 +6,23 @@ use super::page::{FAINT, PLAIN, Page, harmless};
 
 /// Prints rows under their headings. A heading that starts with `<` is of a column aligned left.
 pub fn table<const N: usize>(page: &mut Page<'_>, headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
-    let mut lines = vec![headings.map(|heading| heading.trim_start_matches('<').to_owned())];
-    lines.extend(rows.into_iter().map(|row| row.map(|cell| harmless(&cell).into_owned())));
-    let widths: [usize; N] =
-        std::array::from_fn(|column| lines.iter().map(|line| line[column].width()).max().unwrap_or(0));
-    // A column that the inputs cannot fill at all is left out.
-    let shown: [bool; N] =
-        std::array::from_fn(|column| lines.len() == 1 || lines[1..].iter().any(|line| line[column] != "?"));
+    any_table(page, &headings, rows.into_iter().map(Vec::from).collect(), true);
+}
+
+/// With `only_known`, a column that the inputs cannot fill at all is left out.
+pub fn any_table(page: &mut Page<'_>, headings: &[impl AsRef<str>], mut lines: Vec<Vec<String>>, only_known: bool) {
+    let is_shown = |column: usize| !only_known || lines.is_empty() || lines.iter().any(|line| line[column] != "?");
+    let shown: Vec<usize> = (0..headings.len()).filter(|&column| is_shown(column)).collect();
+    lines.insert(0, headings.iter().map(|heading| heading.as_ref().trim_start_matches('<').to_owned()).collect());
+    let widths: Vec<usize> = shown
+        .iter()
+        .map(|&column| lines.iter().map(|line| harmless(&line[column]).width()).max().unwrap_or(0))
+        .collect();
     for (index, line) in lines.iter().enumerate() {
-        for (((cell, heading), width), _) in line.iter().zip(headings).zip(widths).zip(shown).filter(|column| column.1)
-        {
-            let padding = width - cell.width();
-            let (before, after) = if heading.starts_with('<') { (0, padding) } else { (padding, 0) };
-            page.spaces(2 + before).put(if index == 0 { FAINT } else { PLAIN }, cell).spaces(after);
+        for (&column, width) in shown.iter().zip(&widths) {
+            let padding = width - harmless(&line[column]).width();
+            let (before, after) = if headings[column].as_ref().starts_with('<') { (0, padding) } else { (padding, 0) };
+            page.spaces(2 + before).put(if index == 0 { FAINT } else { PLAIN }, &line[column]).spaces(after);
         }
         page.end();
     }
