@@ -11,7 +11,7 @@ use crate::bench_inputs::INPUTS;
 
 #[derive(clap::Args)]
 pub struct Bench {
-    /// Only the inputs whose names start so
+    /// Only the inputs whose names start so; `live` measures what watching a JVM costs
     only: Option<String>,
     /// Instead of the usual inputs, this one; for --peer it is called `file`
     #[arg(long)]
@@ -19,15 +19,47 @@ pub struct Bench {
     /// A command to time beside jitlens, with {} for the file: 'compile-log=java -jar logc.jar -S {}'
     #[arg(long, value_name = "INPUT=COMMAND")]
     peer: Vec<String>,
+    /// Time every command in every format, and list the slowest
+    #[arg(long)]
+    all: bool,
     /// How often each command runs; the median counts
     #[arg(long, default_value_t = 11)]
     rounds: usize,
 }
 
+const VIEWS: [&str; 19] = [
+    "summary",
+    "advise",
+    "runs",
+    "hot",
+    "warmup",
+    "inlining",
+    "deopts",
+    "codecache",
+    "method String::hashCode",
+    "methods",
+    "compiles",
+    "compiles --inlining",
+    "compiles --totals",
+    "gc",
+    "gc --list",
+    "explain",
+    "diff {}",
+    "check --rule jvm.pid~>~0",
+    "sql SELECT~tier,~percentile(time_ms,~99)~FROM~compilations~GROUP~BY~tier",
+];
+const WRITERS: [&str; 5] = [
+    "report --output OUT/report",
+    "export --to perfetto --output OUT/trace",
+    "export --to parquet --output OUT/parquet",
+    "export --to sqlite --output OUT/sqlite",
+    "export --to graal-csv --overwrite --output OUT/graal",
+];
+const SLOWEST_LISTED: usize = 12;
+
 struct Contender {
     label: String,
     words: Vec<String>,
-    is_peer: bool,
     seconds: Vec<f64>,
     peak_bytes: u64,
     failed: bool,
@@ -40,6 +72,9 @@ impl Bench {
             ensure!(names.any(|name| peer.starts_with(&format!("{name}="))), "--peer {peer} names none of the inputs");
         }
         let jitlens = crate::release_binary()?;
+        if self.only.as_deref() == Some("live") {
+            return crate::bench_live::run(&jitlens, self.rounds);
+        }
         if let Some(file) = &self.file {
             return self.compare("file", file, &[], None, &jitlens);
         }
@@ -50,17 +85,35 @@ impl Bench {
 
     fn compare(&self, name: &str, path: &Path, views: &[&str], bar: Option<f64>, jitlens: &Path) -> Result<()> {
         let path = path.display().to_string();
-        let mut contenders = vec![Contender::new("md5sum", ["md5sum", &path], false)];
-        for view in ["summary"].iter().chain(views) {
-            let words = [jitlens.to_str().context("the path is not UTF-8")?].into_iter().chain(view.split(' '));
-            contenders.push(Contender::new(&format!("jitlens {view}"), words.chain([path.as_str()]), false));
+        let mut contenders = vec![Contender::new("md5sum", ["md5sum", &path])];
+        let out = jitlens_lab::repository().join("target/bench/out");
+        std::fs::create_dir_all(&out)?;
+        let every = || {
+            VIEWS
+                .iter()
+                .flat_map(|view| ["text", "json", "csv"].map(|format| format!("{view} --format {format}")))
+                .chain(WRITERS.map(str::to_owned))
+        };
+        let views: Vec<String> =
+            if self.all { every().skip(1).collect() } else { views.iter().map(|&view| view.to_owned()).collect() };
+        for view in ["summary"].into_iter().chain(views.iter().map(String::as_str)) {
+            // `~` is a space within a word.
+            let word =
+                |word: &str| word.replace('~', " ").replace("{}", &path).replace("OUT", &out.display().to_string());
+            let words: Vec<String> = [jitlens.display().to_string()]
+                .into_iter()
+                .chain(view.split(' ').map(word))
+                .chain([path.clone()])
+                .collect();
+            contenders
+                .push(Contender::new(&format!("jitlens {}", view.replace('~', " ")), words.iter().map(String::as_str)));
         }
         if name.starts_with("jfr") {
             let words = [&jitlens_lab::install(25)?.tool_path("jfr"), "view", "longest-compilations", &path];
-            contenders.push(Contender::new("jfr view longest-compilations", words, true));
+            contenders.push(Contender::new("jfr view longest-compilations", words));
         }
         for peer in self.peer.iter().filter_map(|peer| peer.strip_prefix(name)?.strip_prefix('=')) {
-            contenders.push(Contender::new(peer, ["sh", "-c", &peer.replace("{}", "\"$0\""), &path], true));
+            contenders.push(Contender::new(peer, ["sh", "-c", &peer.replace("{}", "\"$0\""), &path]));
         }
         for _ in 0..self.rounds.max(1) {
             contenders.iter_mut().try_for_each(Contender::time)?;
@@ -70,6 +123,10 @@ impl Bench {
         println!("\n{name}: {megabytes:.1} MB, median of {}", self.rounds);
         println!("{:>10} {:>9} {:>9} {:>8}", "ms", "/ md5sum", "/ summary", "peak MB");
         let (md5sum, summary) = (contenders[0].median(), contenders[1].median());
+        if self.all {
+            contenders[2..].sort_by(|a, b| b.median().total_cmp(&a.median()));
+            contenders.truncate(2 + SLOWEST_LISTED);
+        }
         for contender in &contenders {
             let (time, peak) = (contender.median(), contender.peak_bytes as f64 / 1e6);
             let failed = if contender.failed { "   (FAILED, so its time means little)" } else { "" };
@@ -92,9 +149,9 @@ impl Bench {
 }
 
 impl Contender {
-    fn new<'w>(label: &str, words: impl IntoIterator<Item = &'w str>, is_peer: bool) -> Contender {
+    fn new<'w>(label: &str, words: impl IntoIterator<Item = &'w str>) -> Contender {
         let words = words.into_iter().map(str::to_owned).collect();
-        Contender { label: label.to_owned(), words, is_peer, seconds: Vec::new(), peak_bytes: 0, failed: false }
+        Contender { label: label.to_owned(), words, seconds: Vec::new(), peak_bytes: 0, failed: false }
     }
 
     fn time(&mut self) -> Result<()> {
@@ -105,7 +162,7 @@ impl Contender {
         self.seconds.push(start.elapsed().as_secs_f64());
         self.peak_bytes = self.peak_bytes.max(used.rusage.maxrss);
         self.failed |= !used.status.success();
-        ensure!(self.is_peer || !self.failed, "{} failed", self.label);
+        ensure!(self.label != "jitlens summary" || !self.failed, "{} failed", self.label);
         Ok(())
     }
 

@@ -27,8 +27,12 @@ const JIT_VIEWS: &[&str] = &[
     "method String::hashCode",
     "methods",
     "compiles",
-    "compiles --inlining",
-    "compiles --inlining --format csv",
+    "advise",
+    "diff {}",
+    "report --output OUT/report",
+    "export --to perfetto --output OUT/trace",
+    "export --to parquet --output OUT/parquet",
+    "export --to sqlite --output OUT/sqlite",
 ];
 
 pub const INPUTS: &[Input] = &[
@@ -40,6 +44,14 @@ pub const INPUTS: &[Input] = &[
         make: |f, n| javac_log(25, f, n),
     },
     Input { name: "compile-log-8", bar: None, views: &[], least_bytes: 0, make: |f, n| javac_log(8, f, n) },
+    Input {
+        name: "compile-log-xcomp",
+        bar: None,
+        views: &[],
+        least_bytes: 0,
+        make: |f, n| stdout(install(21)?.java(f).args(log_compilation(n)).args(["-Xcomp", "Shop"])).map(drop),
+    },
+    Input { name: "compile-log-gzip", bar: None, views: &[], least_bytes: 0, make: gzipped },
     Input { name: "compile-log-small", bar: None, views: &[], least_bytes: 900_000, make: small_log },
     Input {
         name: "gc-log",
@@ -61,6 +73,13 @@ pub const INPUTS: &[Input] = &[
         views: &[],
         least_bytes: 0,
         make: |f, n| gc_log(25, "-XX:+UseZGC", "60000", f, n),
+    },
+    Input {
+        name: "gc-log-shenandoah",
+        bar: Some(1.64),
+        views: &[],
+        least_bytes: 0,
+        make: |f, n| gc_log(21, "-XX:+UseShenandoahGC", "30000", f, n),
     },
     Input {
         name: "gc-log-kubernetes",
@@ -108,6 +127,12 @@ impl Input {
 fn small_log(folder: &Path, file: &str) -> Result<()> {
     stdout(install(8)?.java(folder).args(log_compilation(file)).args(["-Xbatch", "-XX:+PrintInlining", "Tour"]))
         .map(drop)
+}
+
+fn gzipped(folder: &Path, file: &str) -> Result<()> {
+    let mut packed = flate2::write::GzEncoder::new(File::create(folder.join(file))?, Default::default());
+    std::io::copy(&mut File::open(INPUTS[0].path()?)?, &mut packed)?;
+    Ok(packed.try_finish()?)
 }
 
 fn gc_log(version: u32, flags: &str, megabytes: &str, folder: &Path, file: &str) -> Result<()> {

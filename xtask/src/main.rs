@@ -2,6 +2,7 @@
 
 mod bench;
 mod bench_inputs;
+mod bench_live;
 mod bpf;
 mod fixtures;
 mod recordings;

@@ -65,7 +65,7 @@ pub(crate) fn is_scaffolding(run: &Run) -> bool {
 /// A fork exits as soon as its last iteration is over.
 pub(crate) fn measured_from(run: &Run) -> Option<Uptime> {
     let (Role::Fork(fork), (first, last)) = (&run.role, run.span()?) else { return None };
-    Some(last - fork.measured?).filter(|&from| from > first && crate::scope::has_exited(run))
+    Some(last - fork.measured?).filter(|&from| from > first && run.has_exited())
 }
 
 pub fn runs<'a>(scope: &Scope<'a>) -> Answer<'a, RunLine<'a>> {

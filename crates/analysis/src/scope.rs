@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use jitlens_model::{
-    Collector, Compilation, Frame, JitTotals, MethodId, Names, Recording, Run, SourceKind, Symbol, Uptime, Window,
+    Collector, Compilation, Frame, JitTotals, MethodId, Names, Recording, Run, Symbol, Uptime, Window,
 };
 use serde::Serialize;
 
@@ -247,7 +247,7 @@ impl<'a> Scope<'a> {
             started: jvm.started.and_then(timestamp).map(|at| format!("{at:.3}")),
             logged_from_ms: span.map(|(first, _)| first),
             uptime_ms: span.map(|(_, last)| last),
-            exited: has_exited(self.run),
+            exited: self.run.has_exited(),
             processors: jvm.machine.processors,
             cpu_quota: jvm.machine.cpu_quota,
             flags: &jvm.flags,
@@ -256,9 +256,4 @@ impl<'a> Scope<'a> {
         let measurement_only = self.window.since.is_some() && self.window.since == runs::measured_from(self.run);
         Answer { run: self.number, jvm, window: self.window, measurement_only, view, notes }
     }
-}
-
-pub(crate) fn has_exited(run: &Run) -> bool {
-    let sees_exit = |kind| matches!(kind, SourceKind::CompileLog | SourceKind::Jfr | SourceKind::Journal);
-    run.sources.iter().any(|source| sees_exit(source.kind) && !source.ends_early)
 }

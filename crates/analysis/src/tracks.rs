@@ -31,6 +31,8 @@ pub struct Counter {
     pub points: Vec<(Uptime, f64)>,
 }
 
+type Reading = fn(&warmup::Tick) -> Option<f64>;
+
 const MOST_POINTS: usize = 20_000;
 
 pub fn tracks<'a>(scope: &Scope<'a>) -> Vec<Track<'a>> {
@@ -125,7 +127,7 @@ pub fn counters(scope: &Scope<'_>) -> Vec<Counter> {
         span.1,
         Profile::of(scope).as_ref(),
     );
-    let of_ticks: [(&str, fn(&warmup::Tick) -> Option<f64>); 8] = [
+    let of_ticks: [(&str, Reading); 8] = [
         ("C1 queue", |tick| tick.c1_queue),
         ("C2 queue", |tick| tick.c2_queue),
         ("CPU % in the interpreter", |tick| Some(tick.cpu.interpreter? * 100.)),

@@ -3,6 +3,7 @@
 mod collectors;
 mod jdk;
 mod jfr;
+mod tools;
 mod workloads;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use anyhow::{Context, Result, ensure};
 
 pub use jdk::{Jdk, VERSIONS, in_ci, install};
 pub use jfr::record_everything;
+pub use tools::{install_tools, tool};
 pub use workloads::{classes, workloads};
 
 pub fn repository() -> &'static Path {

@@ -144,7 +144,7 @@ public class Plant {
             case "phases": phases(); break;
             case "load": load(); break;
             case "throw": repeat(100_000_000, i -> lookUp(i & 7)); break;
-            case "signs": repeat(100_000, i -> signs(i)); sink += signs(-5); break;
+            case "signs": repeat(100_000, i -> signs(i)); sink += signs(-1); break;
             case "many": lasting(3000, 500, copies("Heavy", 200)); break;
             case "fill": lasting(1000, 3000, copies("Heavy", Integer.getInteger("copies"))); break;
             default: throw new IllegalArgumentException(args[0]);

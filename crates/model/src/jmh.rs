@@ -85,17 +85,20 @@ fn stub<'n>(run: &Run, names: &'n Names) -> Option<(&'n str, &'n str, &'n str)> 
 /// `runs` are in the order in which they started.
 pub fn cast_roles(runs: &mut [Run], names: &Names, plans: &[BenchmarkPlan]) {
     let is_fork = |run: &Run| run.jvm.program.as_deref() == Some(FORK_MAIN);
+    // One helper is only asked for its version.
+    let is_started_by_jmh =
+        |run: &Run| run.jvm.program.as_deref().is_none_or(|main| main.starts_with("org.openjdk.jmh.runner."));
     let forks: Vec<usize> = (0..runs.len()).filter(|&index| is_fork(&runs[index])).collect();
     if forks.is_empty() {
         return;
     }
     let lives_through = |outer: &Run, inner: &Run| {
         let apart = inner.jvm.started.zip(outer.jvm.started).map(|(inner, outer)| inner - outer);
-        let has_exited = outer.sources.iter().all(|source| !source.ends_early);
-        apart.zip(outer.span()).is_some_and(|(apart, (_, end))| apart.0 >= 0 && (apart <= end.0 || !has_exited))
+        apart.zip(outer.span()).is_some_and(|(apart, (_, end))| apart.0 >= 0 && (apart <= end.0 || !outer.has_exited()))
     };
-    let harness_of =
-        |fork: usize| (0..fork).rev().find(|&index| !is_fork(&runs[index]) && lives_through(&runs[index], &runs[fork]));
+    let harness_of = |fork: usize| {
+        (0..fork).rev().find(|&index| !is_started_by_jmh(&runs[index]) && lives_through(&runs[index], &runs[fork]))
+    };
     let mut groups = HashMap::<_, Vec<usize>>::new();
     forks.iter().for_each(|&fork| groups.entry((harness_of(fork), stub(&runs[fork], names))).or_default().push(fork));
     for ((harness, stub), members) in groups {
@@ -116,11 +119,7 @@ pub fn cast_roles(runs: &mut [Run], names: &Names, plans: &[BenchmarkPlan]) {
         }
         let Some(harness) = harness else { continue };
         runs[harness].role = Role::Harness;
-        for index in harness + 1..members[0] {
-            let is_jmhs = runs[index].jvm.program.as_deref().is_none_or(|main| main.starts_with("org.openjdk.jmh."));
-            if runs[index].role == Role::Program && is_jmhs && !is_fork(&runs[index]) {
-                runs[index].role = Role::Helper;
-            }
-        }
+        let helpers = runs[harness + 1..members[0]].iter_mut().filter(|run| is_started_by_jmh(run) && !is_fork(run));
+        helpers.for_each(|helper| helper.role = Role::Helper);
     }
 }

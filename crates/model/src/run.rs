@@ -75,6 +75,12 @@ impl Run {
         self.sources.iter().filter_map(|source| source.span).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 
+    /// Some source saw the JVM's end. Otherwise it may have lived longer.
+    pub fn has_exited(&self) -> bool {
+        let sees_exit = |kind| matches!(kind, SourceKind::CompileLog | SourceKind::Jfr | SourceKind::Journal);
+        self.sources.iter().any(|source| sees_exit(source.kind) && !source.ends_early)
+    }
+
     pub fn knows(&self, topic: Topic) -> bool {
         self.topics.contains(&topic)
     }

@@ -116,7 +116,9 @@ impl Query {
             AuthAction::Select | AuthAction::Function { .. } | AuthAction::Recursive => Authorization::Allow,
             _ => Authorization::Deny,
         }))?;
-        database.prepare(text)?;
+        if !database.prepare(text)?.readonly() {
+            return Err(Error::InvalidQuery);
+        }
         database.authorizer(None::<fn(AuthContext<'_>) -> Authorization>)?;
         // SQLite does not report a table of which only the columns in USING are read.
         let named = TABLES
@@ -139,7 +141,7 @@ impl Query {
                 .try_for_each(|table| fill(&self.database, table, scope))
         })?;
         let mut statement = self.database.prepare(&self.text)?;
-        let columns: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+        let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
         let cell = |value: ValueRef<'_>| match value {
             ValueRef::Null => serde_json::Value::Null,
             ValueRef::Integer(number) => number.into(),

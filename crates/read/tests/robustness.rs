@@ -1,28 +1,38 @@
-//! The result is the same however the work is divided, and no cut or changed byte makes a reader panic.
+//! For every reader, the result is the same however the work is divided, and no cut or changed byte makes it panic.
 
 use std::io::Read;
 
 use jitlens_model::Recording;
-use jitlens_read::{Options, read_bytes};
+use jitlens_read::{Counters, Options, read_bytes};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::{Config, RngSeed};
 
-fn fixtures() -> impl Iterator<Item = Vec<u8>> {
-    std::fs::read_dir(jitlens_lab::fixture("")).unwrap().map(|entry| {
-        let mut bytes = Vec::new();
-        flate2::read::GzDecoder::new(std::fs::File::open(entry.unwrap().path()).unwrap())
-            .read_to_end(&mut bytes)
-            .unwrap();
-        bytes
-    })
+fn samples() -> &'static [Vec<u8>] {
+    static SAMPLES: std::sync::LazyLock<Vec<Vec<u8>>> = std::sync::LazyLock::new(|| {
+        let fixtures = std::fs::read_dir(jitlens_lab::fixture("")).unwrap().map(|entry| entry.unwrap().path());
+        let mut paths: Vec<_> = fixtures.filter(|path| path.extension().is_some_and(|ending| ending == "gz")).collect();
+        paths.sort();
+        paths.push(jitlens_lab::repository().join("examples/recording/measured.jsonl.gz"));
+        let unpack = |path| {
+            let mut bytes = Vec::new();
+            flate2::read::GzDecoder::new(std::fs::File::open(path).unwrap()).read_to_end(&mut bytes).unwrap();
+            bytes
+        };
+        paths.into_iter().map(unpack).collect()
+    });
+    &SAMPLES
 }
 
 /// Every row, with the ids renumbered in the order in which they occur.
-fn rows(recording: &Recording) -> String {
+fn rows(recording: Recording) -> String {
     let mut text = String::new();
     for run in &recording.runs {
         text += &format!("{:?}", (&run.jvm, &run.sources, &run.notes, &run.jit_gaps, &run.compilations, &run.traps));
         text +=
             &format!("{:?}", (&run.invalidations, &run.dependency_failures, &run.unloads, &run.code_cache, &run.gc));
-        text += &format!("{:?}", (&run.queue_levels, &run.jit_totals, &run.cpu_samples));
+        text += &format!("{:?}", (&run.queue_levels, &run.jit_totals, &run.cpu_samples, &run.waits, &run.class_counts));
     }
     ["Symbol(", "MethodId("].into_iter().fold(text, |text, id| {
         let mut seen = std::collections::HashMap::new();
@@ -34,47 +44,60 @@ fn rows(recording: &Recording) -> String {
     })
 }
 
-#[test]
-fn block_size_and_threads_do_not_matter() {
-    for whole in fixtures() {
-        let torn = [&whole[..whole.len() / 2], &whole[whole.len() / 2 + 2000..whole.len() - 100]].concat();
-        // A chunk of JFR is of use only whole.
-        let torn = if whole.starts_with(b"FLR") { [&whole[..], &torn].concat() } else { torn };
-        for bytes in [whole, torn] {
-            let read = |block_bytes, threads| {
-                rows(
-                    &read_bytes("log", &bytes, &Options { block_bytes, threads: Some(threads), ..Options::default() })
-                        .unwrap(),
-                )
-            };
-            let expected = read(usize::pow(2, 24), 1);
-            for (block_bytes, threads) in [(7, 1), (100, 2), (4096, 5), (70_000, 3)] {
-                assert!(read(block_bytes, threads) == expected, "blocks of {block_bytes} on {threads} threads");
-            }
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 50, ..Config::default() }
+}
+
+/// Bytes that mean something to some parser.
+fn byte() -> impl Strategy<Value = u8> {
+    prop_oneof![any::<u8>(), proptest::sample::select(&b"<>'\n\0\xff 09-.,()[]"[..])]
+}
+
+fn damaged(whole: &[u8], cut: Option<Index>, changes: &[(Index, u8)]) -> Vec<u8> {
+    let mut bytes = whole[..cut.map_or(whole.len(), |cut| cut.index(whole.len()) + 1)].to_vec();
+    changes.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
+    bytes
+}
+
+proptest! {
+    #![proptest_config(seeded(8))]
+
+    #[test]
+    fn block_size_and_threads_do_not_matter(power in 2..17u32, odd in 0..100usize, threads in 1..6usize, hole in any::<Option<Index>>()) {
+        for whole in samples() {
+            let torn = hole.map(|at| at.index(whole.len() - 2000)).map(|at| [&whole[..at], &whole[at + 2000..]].concat());
+            // A chunk of JFR is of use only whole.
+            let bytes = if whole.starts_with(b"FLR") { [whole.clone(), torn.unwrap_or_default()].concat() } else { torn.unwrap_or(whole.clone()) };
+            let read = |block_bytes, threads| read_bytes("log", &bytes, &Options { block_bytes, threads: Some(threads), ..Options::default() }).map(rows).ok();
+            prop_assert!(read(1 << 24, 1) == read((1 << power) + odd, threads));
         }
     }
 }
 
-#[test]
-fn any_cut_or_changed_byte_gives_a_result_or_a_message() {
-    let mut seed = 1u64;
-    let mut random = |below: usize| {
-        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (seed >> 33) as usize % below
-    };
-    for whole in fixtures() {
-        let mut results = 0;
-        for round in 0..100 {
-            let mut bytes = whole[..if round % 2 == 0 { random(whole.len()) + 1 } else { whole.len() }].to_vec();
-            for _ in 0..if whole.starts_with(b"FLR") { round / 8 } else { round * 5 } {
-                let (at, alphabet) = (random(bytes.len()), b"<>'\n\0\xff 09-.,()[]");
-                bytes[at] = alphabet[random(alphabet.len())];
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn any_cut_or_changed_byte_gives_a_result_or_a_message(cut in any::<Option<Index>>(), changes in vec((any::<Index>(), byte()), 0..200)) {
+        for whole in samples() {
+            let is_jfr = whole.starts_with(b"FLR");
+            let bytes = damaged(whole, cut, &changes[..changes.len() / if is_jfr { 20 } else { 1 }]);
+            match read_bytes("log", &bytes, &Options::default()) {
+                Ok(recording) => prop_assert!(recording.runs.iter().all(|run| !run.sources.is_empty())),
+                Err(error) => prop_assert!(is_jfr || whole.starts_with(b"{") || bytes.len() < 20_000, "{error}"),
             }
-            results += usize::from(read_bytes("log", &bytes, &Options::default()).is_ok());
         }
-        assert!(
-            results > if whole.starts_with(b"FLR") { 0 } else { 80 },
-            "only {results} of 100 damaged copies gave a result"
-        );
+    }
+
+    #[test]
+    fn so_it_is_with_counters(cut in any::<Option<Index>>(), changes in vec((any::<Index>(), byte()), 0..30)) {
+        static WHOLE: std::sync::LazyLock<Vec<u8>> = std::sync::LazyLock::new(|| {
+            let (folder, jdk) = (tempfile::tempdir().unwrap(), jitlens_lab::Jdk::all().remove(0));
+            jitlens_lab::stdout(jdk.java(folder.path()).args(jitlens_lab::Jdk::save_counters("counters")).arg("-version")).unwrap();
+            std::fs::read(folder.path().join("counters")).unwrap()
+        });
+        let bytes = damaged(&WHOLE, cut, &changes);
+        let figures = Counters::parse(&bytes).map(|counters| (counters.jvm(), counters.jit(), counters.pauses(), counters.heap()));
+        prop_assert!(figures.is_some() || bytes != *WHOLE);
     }
 }

@@ -30,8 +30,8 @@ fn find(evidence: &Evidence<'_>) -> Option<Finding> {
     let slow = shares.as_ref().and_then(|share| Some(share.c1? + share.interpreter?));
     let of_c2: Nanos = scope.compilations().filter(|row| row.tier == Some(4)).filter_map(|row| row.duration).sum();
     let advice = match jvm.machine.processors {
-        _ if crate::scope::has_exited(scope.run) && scope.span()?.1.0 < SHORT_LIFE => {
-            format!("If it always ends this soon, -XX:TieredStopAtLevel=1 saves the {} that C2 took. If it is meant to run long, give it more processors while it warms up.", duration(of_c2))
+        _ if scope.run.has_exited() && scope.span()?.1.0 < SHORT_LIFE => {
+            format!("If it always ends this soon, -XX:TieredStopAtLevel=1 spares the {} for which C2 was busy. If it is meant to run long, give it more processors while it warms up.", duration(of_c2))
         }
         Some(processors @ 5..) => format!("Allow more compiler threads with -XX:CICompilerCount={processors}, and raise its load slowly after a start."),
         _ => "Give it more processors while it warms up (with four, C2 gets a second thread), and raise its load slowly after a start.".to_owned(),

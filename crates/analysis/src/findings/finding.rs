@@ -90,5 +90,5 @@ pub(super) fn larger_heap(evidence: &Evidence<'_>) -> String {
     let most = crate::flags::max_heap(&evidence.scope.run.jvm).or_else(|| heap?.max_capacity_bytes);
     let wanted =
         most.map(|most| most.saturating_mul(2).max(heap.map_or(0, |heap| heap.max_after_bytes.saturating_mul(4))));
-    wanted.map_or("a larger -Xmx".to_owned(), |bytes| format!("-Xmx{}", crate::flags::size(bytes)))
+    wanted.map_or("a larger -Xmx".to_owned(), |bytes| format!("-Xms{0} -Xmx{0}", crate::flags::size(bytes)))
 }

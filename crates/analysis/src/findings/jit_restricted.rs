@@ -40,8 +40,8 @@ fn find(evidence: &Evidence<'_>) -> Option<Finding> {
     let (scope, (flag, compiles)) = (&evidence.scope, restriction(&evidence.scope)?);
     let shares = evidence.heat.profile.as_ref().map(|profile| profile.totals().share);
     let share = shares.and_then(|share| if compiles { Some(share.c1? + share.c2?) } else { share.interpreter });
-    let is_short = crate::scope::has_exited(scope.run)
-        && scope.span().is_some_and(|(_, end)| end.0 < super::compiler_backlog::SHORT_LIFE);
+    let is_short =
+        scope.run.has_exited() && scope.span().is_some_and(|(_, end)| end.0 < super::compiler_backlog::SHORT_LIFE);
     let is_tool = compiles && flag != "-XX:-Inline" && is_short && scope.run.compilations.len() >= METHODS_OF_A_TOOL;
     let is_instant = evidence.length().is_some_and(|length| length.millis() < 500.);
     let effect = if !compiles {

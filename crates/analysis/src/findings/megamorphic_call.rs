@@ -1,5 +1,6 @@
 //! A hot call sees too many classes of receivers for C2 to inline any.
 
+use hashbrown::HashMap;
 use jitlens_model::MethodName;
 
 use super::stake::Stake;
@@ -11,11 +12,36 @@ use crate::units::{percent, short};
 
 pub const KIND: Kind = Kind { id: "megamorphic-call", needs: Needs::Trees, causes: &[], find };
 
+const SMALL_BYTES: u32 = 35;
+
 fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
     let names = evidence.scope.names;
+    // Much of such a call's time is seen at its target's first instructions. A small target does nothing else.
+    let targets = evidence
+        .scope
+        .run
+        .compilations
+        .iter()
+        .filter(|row| row.bytecode_bytes <= Some(SMALL_BYTES) && evidence.heat.of_code(row) > 0);
+    let selector = |method| (names.method(method).name, names.method(method).descriptor);
+    let (mut in_targets, mut all_calls) = (HashMap::<_, f64>::new(), HashMap::<_, f64>::new());
+    targets.for_each(|row| *in_targets.entry(selector(row.method)).or_default() += evidence.heat.of_code(row) as f64);
+    let times = |found: &WeighedCall<'_>| f64::from(found.count.unwrap_or(1).max(1));
+    evidence
+        .refused("virtual call")
+        .filter(|_| !in_targets.is_empty())
+        .for_each(|found| *all_calls.entry(selector(found.call.callee)).or_default() += times(&found));
+    let samples = |found: &WeighedCall<'_>| {
+        let of_targets = || {
+            in_targets
+                .get(&selector(found.call.callee))
+                .map(|samples| samples * times(found) / all_calls[&selector(found.call.callee)])
+        };
+        found.samples + (found.samples > 0.).then(of_targets).flatten().unwrap_or(0.)
+    };
     let judge = |((caller, bci), calls): (_, Vec<WeighedCall<'_>>)| {
-        let finding = Stake::of(evidence, &calls, calls.iter().map(|found| found.samples).sum())
-            .finding(true, "the calling code")?;
+        let finding = Stake::of(evidence, &calls, calls.iter().map(samples).sum())
+            .finding(true, "the calling code, with the call's small targets,")?;
         let call = calls.iter().max_by_key(|found| found.count)?.call;
         let callee = names.method(call.callee);
         let receivers = call.receivers.iter().flatten().filter_map(|receiver| {

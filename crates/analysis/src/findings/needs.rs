@@ -47,7 +47,12 @@ impl Needs {
             Needs::Stalls => {
                 run.gc.stalls.known().is_some() || evidence.collector().is_some_and(|its| its != Collector::Z)
             }
-            Needs::Safepoints => evidence.safepoints.is_some(),
+            Needs::Safepoints => {
+                let were_logged =
+                    |flag: &String| flag.starts_with("-Xlog:") && flag.contains("safepoint") && flag.contains("gc");
+                evidence.safepoints.is_some()
+                    || run.gc.by_log && pauses.is_some_and(Vec::is_empty) && run.jvm.flags.iter().any(were_logged)
+            }
             Needs::Cgroup => {
                 !run.throttling.is_empty() || run.jvm.machine.host.is_some() && run.jvm.machine.cpu_quota.is_none()
             }

@@ -26,8 +26,10 @@ pub struct Table {
     pub about: &'static str,
     /// Without `run`, which an export puts in front.
     pub columns: &'static [Column],
-    pub rows: fn(&Scope<'_>, &mut dyn FnMut(&[Value<'_>])),
+    pub rows: fn(&Scope<'_>, &mut TakeRow<'_>),
 }
+
+pub type TakeRow<'t> = dyn FnMut(&[Value<'_>]) + 't;
 
 impl Table {
     /// Whether having no rows means that nothing of the kind happened.

@@ -28,7 +28,10 @@ fn tables() -> String {
 
 fn explain(error: Error) -> anyhow::Error {
     match error.to_string() {
-        text if text.contains("not authorized") || text.contains("authorization denied") => {
+        text if matches!(error, Error::InvalidQuery | Error::MultipleStatement)
+            || text.contains("not authorized")
+            || text.contains("authorization denied") =>
+        {
             anyhow!("the query must be one SELECT")
         }
         text => {

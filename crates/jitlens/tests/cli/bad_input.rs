@@ -87,13 +87,19 @@ fn a_thread_file_of_another_jvm_with_the_same_pid_is_left_out() {
 }
 
 #[test]
-fn input_past_a_limit_is_refused() {
+fn input_past_a_limit_is_refused_within_a_cap_on_memory_and_time() {
     let scratch = Scratch::new();
+    let start = gzip(b"<hotspot_log version='160 1'>");
     scratch.write("nested", (0..6).fold(b"text".to_vec(), |bytes, _| gzip(&bytes)));
-    assert_has!(scratch.error("summary nested"), "layers");
-    let megabyte = gzip(&[b'x'; 1 << 20]);
-    scratch.write("endless", [gzip(b"<hotspot_log version='160 1'>"), megabyte.repeat(1000)].concat());
-    assert_has!(scratch.error("summary endless"), "over 128 MiB");
+    scratch.write("endless", [start.clone(), gzip(&[b'x'; 1 << 20]).repeat(1000)].concat());
+    scratch.write("bomb", gzip(&[start, gzip(&[&b"<task "[..], &[b' '; 1 << 20]].concat()).repeat(100_000)].concat()));
+    for (name, words) in [("nested", "layers"), ("endless", "over 128 MiB"), ("bomb", "over 500 times its size")] {
+        let script = format!("ulimit -d 1000000; ulimit -t 20; exec {} {name}", env!("CARGO_BIN_EXE_jitlens"));
+        let output =
+            std::process::Command::new("sh").args(["-c", &script]).current_dir(scratch.path()).output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{name}");
+        assert_has!(crate::driver::stderr(&output), words);
+    }
 }
 
 #[test]

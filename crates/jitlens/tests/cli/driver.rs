@@ -100,6 +100,11 @@ pub fn fixture_text(name: &str) -> String {
     String::from_utf8(fixture_bytes(name)).unwrap()
 }
 
+/// A file of the example recording.
+pub fn example_text(name: &str) -> String {
+    fixture_text(&format!("../../../examples/recording/{name}.gz"))
+}
+
 /// The given fields of each row.
 pub fn pick(rows: &Value, fields: &[&str]) -> Value {
     list(rows).iter().map(|row| fields.iter().map(|field| row[field].clone()).collect::<Value>()).collect()

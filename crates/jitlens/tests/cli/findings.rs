@@ -77,11 +77,11 @@ findings! {
     heap_growth: 25, "-XX:+UseG1GC -Xmx64m", "Hoard leak", Remedy::Code, "";
     gc_overhead: 21, "-Xmn8m", "-XX:+UseSerialGC -Xms2g -Xmx2g Hoard queue", Remedy::Without, "";
     long_pause: 25, "-XX:+UseSerialGC -Xmx1g", "Hoard chain", Remedy::Flags(1), "";
-    full_gc: 17, "-XX:+UseG1GC -Xmx64m", "Hoard tight", Remedy::Flags(1), "";
+    full_gc: 17, "-XX:+UseG1GC -Xmx64m", "Hoard tight", Remedy::Flags(2), "";
     explicit_gc: 11, "-XX:+UseG1GC", "Hoard explicit", Remedy::Flags(1), "System.gc()";
-    evacuation_failure: 21, "-XX:+UseG1GC -Xmx64m", "Hoard tight", Remedy::Flags(1), "";
+    evacuation_failure: 21, "-XX:+UseG1GC -Xmx64m", "Hoard tight", Remedy::Flags(2), "";
     humongous_allocation: 17, "-XX:+UseG1GC -Xmx96m", "Hoard arrays", Remedy::Flags(1), "";
-    allocation_stall: 25, "-XX:+UseZGC -Xmx64m", "Hoard queue", Remedy::Flags(1), "";
+    allocation_stall: 25, "-XX:+UseZGC -Xmx64m", "Hoard queue", Remedy::Flags(2), "";
     premature_promotion: 8, "-XX:+UseSerialGC -Xmn8m -Xmx64m", "Hoard queue", Remedy::Flags(2), "";
     metaspace_gc: 8, "-XX:+UseParallelGC -XX:MetaspaceSize=4m", "Hoard classes", Remedy::Flags(1), "-XX:MetaspaceSize";
     serial_by_default: 17, "-XX:ActiveProcessorCount=1 -Xmx64m", "Hoard tight", Remedy::Flags(1), "";

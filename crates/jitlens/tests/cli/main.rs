@@ -13,6 +13,7 @@ mod container;
 mod diff;
 mod driver;
 mod explain;
+mod exports;
 mod findings;
 mod gc_forms;
 mod gc_log;
@@ -24,10 +25,14 @@ mod jfr;
 mod jmh;
 #[cfg(target_os = "linux")]
 mod live;
+mod manual;
 mod printed;
+mod report;
 #[cfg(unix)]
 mod run;
 mod saved_forms;
+#[cfg(target_os = "linux")]
+mod serve;
 #[cfg(target_os = "linux")]
 mod trace;
 mod views;

@@ -1,6 +1,6 @@
 //! Finds the probes in `libjvm.so`, and where each has its arguments.
 
-use std::fs::File;
+use std::io::{Read, Seek};
 
 use object::{Object, ObjectSection, ObjectSegment, ReadCache};
 
@@ -68,7 +68,7 @@ pub struct Site {
 }
 
 /// The sites of all of [`PROBES`], in that order. Gives the reason if any of them cannot be used.
-pub fn sites(library: &File) -> Result<Vec<Site>, &'static str> {
+pub fn sites(library: impl Read + Seek) -> Result<Vec<Site>, &'static str> {
     const ABSENT: &str = "this JDK was built without probes; Temurin's and those of Debian and Fedora have them";
     let cache = ReadCache::new(library);
     let elf = object::File::parse(&cache).map_err(|_| "libjvm.so cannot be read")?;

@@ -74,7 +74,8 @@ function build(run) {
     jvm.uptime_ms && duration(jvm.uptime_ms),
     jvm.started && `started ${jvm.started}`,
   ];
-  const flags = jvm.flags.length > 0 && make("p", "code wraps", jvm.flags.join(" "));
+  const tuning = jvm.flags.filter((flag) => !/Log|Print|Xlog|Unlock|FlightRecord/.test(flag));
+  const flags = tuning.length > 0 && make("p", "code wraps", tuning.join(" "));
   fill(
     whole,
     make("h1", {}, jvm.label),

@@ -3,7 +3,8 @@
 /** @typedef {number | null | undefined} Figure */
 
 /** @param {number} value */
-const rounded = (value) => String(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+const rounded = (value) =>
+  String(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toFixed(Math.abs(value) >= 10 ? 1 : 2)));
 
 /** @param {Figure} value */
 export const count = (value) => (value == null ? "?" : Math.round(value).toLocaleString("en-US"));
