@@ -33,11 +33,23 @@ public class Hoard {
         }
     }
 
+    static void flood() {
+        try {
+            while (true) {
+                keep(10_000);
+                churn(4, 0);
+            }
+        } catch (OutOfMemoryError end) {
+            kept = null;
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         boolean mended = args.length > 1;
         switch (args[0]) {
             case "steady": churn(500, 0); Thread.sleep(1000); break;
             case "leak": leak(mended); break;
+            case "flood": flood(); break;
             case "queue": churn(1500, 12); break;
             case "tight": keep(1_500_000); churn(500, 20); break;
             case "chain": keep(10_000_000); System.gc(); break;

@@ -60,5 +60,5 @@ fn find(evidence: &Evidence<'_>) -> Option<Finding> {
         advice: format!("{room}, or allocate less."),
         ..Finding::of_pauses(evidence, pauses, true)
     };
-    Some(finding.critical_if(share >= CRITICAL_SHARE))
+    Some(finding.critical_if(share >= CRITICAL_SHARE && pauses.total.millis() >= 10. * LEAST_PAUSED_MILLIS))
 }

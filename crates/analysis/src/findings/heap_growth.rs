@@ -13,25 +13,35 @@ pub const KIND: Kind =
 /// Of the largest heap: the rise over the run, and the least rise between its thirds, which a cache that has filled lacks.
 const LARGE_RISE: f64 = 0.1;
 const STEADY_RISE: f64 = 0.01;
+const LEAST_FLOORS: usize = 4;
 const NEARLY_FULL: f64 = 0.9;
 /// In a run that long, any steady rise counts that would fill the heap within a day.
 const LONG_RUN: Nanos = Nanos::from_millis(600_000);
 const DAY_SECONDS: f64 = 86_400.;
 
 fn find(evidence: &Evidence<'_>) -> Option<Finding> {
-    let floors = gc::floors(evidence.events.as_ref()?);
+    let (events, most) = (evidence.events.as_ref()?, flags::max_heap(&evidence.scope.run.jvm));
+    let room = most.or(evidence.gc.as_ref()?.memory.heap.as_ref()?.max_capacity_bytes)? as f64;
+    let (mut floors, (start, end)) = (gc::floors(events), evidence.scope.span()?);
+    // A full heap cannot rise further. One that is full from the start is too small, and no more.
+    let full = floors.iter().position(|&(_, bytes)| bytes as f64 >= NEARLY_FULL * room);
+    if let Some(full) = full.filter(|&full| (floors[full].0 - start).0 >= (end - start).0 / 5) {
+        floors.truncate(full + 1);
+        // Serial and Parallel leave the old generation alone until it is full. Before that, the heap is a bound.
+        let earlier = events.pauses.iter().filter_map(|pause| Some((pause.end()?, pause.heap?.after)));
+        floors.splice(
+            ..0,
+            earlier.take_while(|&(at, _)| at < floors[0].0 && floors.len() < LEAST_FLOORS).collect::<Vec<_>>(),
+        );
+    }
     let (&(from, _), &(to, last)) = (floors.first()?, floors.last()?);
     let third = |index: i64| {
         let within = floors.iter().filter(|(at, _)| ((*at - from).0 / ((to - from).0 / 3 + 1)) == index);
         within.min_by_key(|(_, bytes)| *bytes).map(|&(at, bytes)| (at, bytes as f64))
     };
     let (early, late) = (third(0)?, third(2)?);
-    // A heap that fills within its last third has no collection of the old generation before that.
     let middle = third(1).map_or((early.1 + late.1) / 2., |(_, bytes)| bytes);
-    let capacity = evidence.gc.as_ref()?.memory.heap.as_ref()?.max_capacity_bytes;
-    let most = flags::max_heap(&evidence.scope.run.jvm);
-    let room = most.or(capacity)? as f64;
-    ((middle - early.1).min(late.1 - middle) >= STEADY_RISE * room && floors.len() >= 4).then_some(())?;
+    ((middle - early.1).min(late.1 - middle) >= STEADY_RISE * room && floors.len() >= LEAST_FLOORS).then_some(())?;
     let (per_second, is_full) = ((late.1 - early.1) / (late.0 - early.0).seconds(), last as f64 >= NEARLY_FULL * room);
     let left = (room - last as f64).max(0.) / per_second;
     let is_large = late.1 - early.1 >= LARGE_RISE * room || to - from >= LONG_RUN && left < DAY_SECONDS;

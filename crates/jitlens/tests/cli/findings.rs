@@ -77,7 +77,7 @@ findings! {
     heap_growth: 25, "-XX:+UseG1GC -Xmx64m", "Hoard leak", Remedy::Code, "";
     gc_overhead: 21, "-Xmn8m", "-XX:+UseSerialGC -Xms2g -Xmx2g Hoard queue", Remedy::Without, "";
     long_pause: 25, "-XX:+UseSerialGC -Xmx1g", "Hoard chain", Remedy::Flags(1), "";
-    full_gc: 17, "-XX:+UseG1GC -Xmx64m", "Hoard tight", Remedy::Flags(2), "";
+    full_gc: 17, "-XX:+UseSerialGC -Xmx64m", "Hoard tight", Remedy::Flags(2), "";
     explicit_gc: 11, "-XX:+UseG1GC", "Hoard explicit", Remedy::Flags(1), "System.gc()";
     evacuation_failure: 21, "-XX:+UseG1GC -Xmx64m", "Hoard tight", Remedy::Flags(2), "";
     humongous_allocation: 17, "-XX:+UseG1GC -Xmx96m", "Hoard arrays", Remedy::Flags(1), "";
@@ -96,6 +96,22 @@ fn megamorphic_call() {
         // The counts alone show it too.
         let _ = std::fs::remove_file(scratch.path().join("before/measured.jsonl"));
         assert_eq!(warnings(&scratch, "before")[0]["subject"], "Plant::areas");
+    }
+}
+
+#[test]
+fn a_leak_that_ends_in_an_out_of_memory_error_stands_before_its_symptoms() {
+    for (jdk, collector) in Jdk::among(&[8, 17, 21]).iter().zip(["Parallel", "G1", "Serial"]) {
+        let scratch = Scratch::new();
+        scratch.record(jdk, "out", &format!("-XX:+Use{collector}GC -Xmx48m Hoard flood"));
+        let first =
+            warnings(&scratch, "out").first().map(|finding| format!("{} {}", finding["id"], finding["severity"]));
+        assert_eq!(
+            first.as_deref(),
+            Some(r#""heap-growth" "critical""#),
+            "{collector}: {}",
+            scratch.text("advise out")
+        );
     }
 }
 
