@@ -7,7 +7,7 @@ pub fn value(jvm: &Jvm, flag: &str) -> Option<u64> {
     let is_tiered = jvm.setting("TieredCompilation") != Some("false");
     let default = || {
         Some(match flag {
-            "MaxInlineSize" | "C1MaxInlineSize" => 35,
+            "MaxInlineSize" => 35,
             "FreqInlineSize" => 325,
             "MaxRecursiveInlineLevel" => 1,
             "DesiredMethodLimit" | "HugeMethodLimit" => 8000,

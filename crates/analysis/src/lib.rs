@@ -1,6 +1,20 @@
 //! Model to answers. A view is a function from a [`Scope`] to a plain struct, which every output format shows.
 //!
 //! The structs' field names are the public names in JSON and CSV. `None` means unknown.
+//!
+//! ```
+//! use jitlens_analysis::{Selection, findings};
+//!
+//! /// The recording comes from `jitlens_read::read`.
+//! fn print_advice(recording: &jitlens_model::Recording) -> Result<(), jitlens_analysis::SelectionError> {
+//!     for scope in Selection::default().scopes(recording)? {
+//!         for finding in findings::advise(&scope).view.findings {
+//!             println!("{}: {}", finding.id, finding.advice);
+//!         }
+//!     }
+//!     Ok(())
+//! }
+//! ```
 
 mod axis;
 pub mod check;

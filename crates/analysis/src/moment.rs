@@ -12,7 +12,7 @@ pub enum Moment {
     Instant(Timestamp),
     /// In this machine's time zone.
     Local(civil::DateTime),
-    /// In this machine's time zone, on the day that puts it nearest to the run.
+    /// In this machine's time zone, on the last day that puts it within the run, or else nearest to it.
     TimeOfDay(civil::Time),
 }
 
@@ -48,8 +48,8 @@ impl Moment {
             Moment::Local(at) => local(at),
             Moment::TimeOfDay(time) => {
                 let (first, last) = run.span().unwrap_or_default();
-                let day = TimeZone::system().to_datetime(timestamp(run.jvm.started? + first.0)?).date();
-                let days = [day.yesterday().ok()?, day, day.tomorrow().ok()?];
+                let day = TimeZone::system().to_datetime(timestamp(run.jvm.started? + last.0)?).date();
+                let days = [day.tomorrow().ok()?, day, day.yesterday().ok()?];
                 let candidates = days.into_iter().filter_map(|day| local(day.to_datetime(time)));
                 candidates.min_by_key(|&at| (first - at).max(at - last).max(Nanos::ZERO))
             }

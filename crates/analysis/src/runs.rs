@@ -62,10 +62,19 @@ pub(crate) fn is_scaffolding(run: &Run) -> bool {
     matches!(&run.role, Role::Harness | Role::Helper) || matches!(&run.role, Role::Fork(fork) if fork.is_warmup)
 }
 
-/// A fork exits as soon as its last iteration is over.
-pub(crate) fn measured_from(run: &Run) -> Option<Uptime> {
-    let (Role::Fork(fork), (first, last)) = (&run.role, run.span()?) else { return None };
-    Some(last - fork.measured?).filter(|&from| from > first && run.has_exited())
+/// No log tells when they began. That was by their length before the exit, and by the length of the warm-up after the
+/// benchmark's loop was first compiled.
+pub(crate) fn measured_from(scope: &Scope<'_>) -> Option<Uptime> {
+    let (run, Role::Fork(fork)) = (scope.run, &scope.run.role) else { return None };
+    let (first, last) = run.span()?;
+    let stub = run.compilations.iter().find(|row| scope.names.method(row.method).name.ends_with("_jmhStub"));
+    let by_start = stub.and_then(|row| Some(row.queued.or(row.at())? + fork.warming?));
+    Some(by_start.into_iter().fold(last - fork.measured?, Uptime::min)).filter(|&from| from > first && run.has_exited())
+}
+
+pub(crate) fn note_on_parameters(run: &Run) -> Option<String> {
+    let note = "The parameters of some forks are unknown, so forks with different ones may count as one group. They are known from `jitlens run` on JMH's own main class, if every fork has finished.";
+    matches!(&run.role, Role::Fork(fork) if fork.parameters.is_none()).then(|| note.to_owned())
 }
 
 pub fn runs<'a>(scope: &Scope<'a>) -> Answer<'a, RunLine<'a>> {
@@ -76,9 +85,6 @@ pub fn runs<'a>(scope: &Scope<'a>) -> Answer<'a, RunLine<'a>> {
         Role::Helper => ("helper", None),
         Role::Fork(fork) => (if fork.is_warmup { "warm-up fork" } else { "fork" }, Some(fork)),
     };
-    let unknown = fork.filter(|fork| fork.parameters.is_none()).map(|_| {
-        "The parameters of some forks are unknown. They are known from `jitlens run` on JMH's own main class, if every fork has finished.".to_owned()
-    });
     let view = RunLine {
         label: label(run),
         role,
@@ -90,11 +96,9 @@ pub fn runs<'a>(scope: &Scope<'a>) -> Answer<'a, RunLine<'a>> {
         version: run.jvm.version.as_deref(),
         started: run.jvm.started.and_then(crate::timestamp).map(|at| format!("{at:.3}")),
         uptime_ms: run.span().map(|(_, last)| last),
-        measured_from_ms: measured_from(run),
-        compiled: scope.knows_compilations().then(|| scope.compilations().filter(|row| row.is_compiled()).count()),
-        pause_total_ms: run.gc.pauses.known().map(|pauses| {
-            pauses.iter().filter(|pause| scope.window.contains(pause.start)).map(|pause| pause.duration).sum()
-        }),
+        measured_from_ms: measured_from(scope),
+        compiled: scope.count_compiled().filter(|_| run.jit_gaps.is_empty()),
+        pause_total_ms: crate::gc::Events::of(scope).and_then(|events| events.totals().pauses.pause_total_ms),
     };
-    scope.answer(view, unknown.into_iter().collect())
+    scope.answer(view, note_on_parameters(run).into_iter().collect())
 }

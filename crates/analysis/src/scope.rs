@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use jitlens_model::{
-    Collector, Compilation, Frame, JitTotals, MethodId, Names, Recording, Run, Symbol, Uptime, Window,
+    Collector, Compilation, Frame, GivenUp, JitTotals, MethodId, Names, Recording, Run, Symbol, Table, Uptime, Window,
 };
 use serde::Serialize;
 
@@ -52,6 +52,8 @@ pub struct Scope<'a> {
     pub number: usize,
     pub window: Window,
     pub locator: Option<&'a Locator<'a>>,
+    /// The user has asked for properties and arguments.
+    pub shows_arguments: bool,
 }
 
 /// A view of one run, with what a reader needs to judge it.
@@ -76,6 +78,7 @@ pub struct JvmFacts<'a> {
     pub program: Option<&'a str>,
     pub version: Option<&'a str>,
     pub major: Option<u32>,
+    pub release: Option<String>,
     pub pid: Option<u32>,
     pub collector: Option<Collector>,
     pub started: Option<String>,
@@ -87,6 +90,8 @@ pub struct JvmFacts<'a> {
     pub processors: Option<u32>,
     pub cpu_quota: Option<f64>,
     pub flags: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command_line: Option<String>,
     pub sources: Vec<&'a str>,
 }
 
@@ -99,6 +104,7 @@ impl Selection {
             number,
             window: Window::default(),
             locator: None,
+            shows_arguments: false,
         });
         let mut scopes: Vec<Scope<'a>> = all.collect();
         if let Some(wanted) = &self.run {
@@ -139,7 +145,7 @@ impl<'a> Scope<'a> {
 
     /// Narrowed to JMH's measurement iterations, unless it is narrowed already.
     pub fn measured(&self) -> Scope<'a> {
-        let since = if self.window.is_whole() { runs::measured_from(self.run) } else { self.window.since };
+        let since = if self.window.is_whole() { runs::measured_from(self) } else { self.window.since };
         Scope { window: Window { since, ..self.window }, ..*self }
     }
 
@@ -183,10 +189,38 @@ impl<'a> Scope<'a> {
     }
 
     /// The part of the window that the inputs cover.
-    pub(crate) fn span(&self) -> Option<(Uptime, Uptime)> {
+    pub fn span(&self) -> Option<(Uptime, Uptime)> {
         let ((first, last), Window { since, until }) = (self.run.span()?, self.window);
         Some((since.map_or(first, |since| since.max(first)), until.map_or(last, |until| until.min(last))))
             .filter(|(from, to)| from < to)
+    }
+
+    /// Those that were compiled, that compiled code calls, or that trapped.
+    pub(crate) fn named_methods(&self) -> HashSet<MethodId> {
+        let in_code =
+            self.run.compilations.iter().flat_map(|row| row.calls().iter().map(|call| call.callee).chain([row.method]));
+        in_code.chain(self.run.traps.iter().filter_map(|trap| Some(trap.frames.first()?.method))).collect()
+    }
+
+    /// How many of a table's rows lie within the window.
+    pub(crate) fn count<T>(&self, table: &Table<T>, at: impl Fn(&T) -> Option<Uptime>) -> Option<usize> {
+        Some(table.known().filter(|_| !self.is_outside())?.iter().filter(|row| self.window.contains(at(row))).count())
+    }
+
+    pub(crate) fn count_compiled(&self) -> Option<usize> {
+        self.knows_compilations().then(|| self.compilations().filter(|row| row.is_compiled()).count())
+    }
+
+    /// Whether a pause in that stretch would be in the inputs. A log that has fallen silent has had no more.
+    pub(crate) fn covers_gc(&self, (from, to): (Uptime, Uptime)) -> bool {
+        let (tables, next) = (&self.run.gc, self.run.gc.covered.partition_point(|&(_, end)| end < from));
+        let is_kept = self.given_up(GivenUp::Everything).is_none_or(|at| from < at);
+        is_kept && tables.covered.get(next).map_or(tables.by_log && next > 0, |&(start, _)| start <= to)
+    }
+
+    /// From when the recording lacks that, to stay within its size.
+    pub(crate) fn given_up(&self, what: GivenUp) -> Option<Uptime> {
+        self.run.given_up.iter().find(|step| step.0 == what).map(|step| step.1)
     }
 
     /// Says so if the pattern matches none of the methods, with the nearest of their names.
@@ -242,6 +276,7 @@ impl<'a> Scope<'a> {
             program: jvm.program.as_deref(),
             version: jvm.version.as_deref(),
             major: jvm.major(),
+            release: jvm.release(),
             pid: jvm.pid,
             collector: jvm.collector,
             started: jvm.started.and_then(timestamp).map(|at| format!("{at:.3}")),
@@ -251,9 +286,12 @@ impl<'a> Scope<'a> {
             processors: jvm.machine.processors,
             cpu_quota: jvm.machine.cpu_quota,
             flags: &jvm.flags,
+            command_line: self
+                .shows_arguments
+                .then(|| jvm.command_line.iter().flatten().cloned().collect::<Vec<_>>().join(" ")),
             sources: self.run.sources.iter().map(|source| source.name.as_str()).collect(),
         };
-        let measurement_only = self.window.since.is_some() && self.window.since == runs::measured_from(self.run);
+        let measurement_only = self.window.since.is_some() && self.window.since == runs::measured_from(self);
         Answer { run: self.number, jvm, window: self.window, measurement_only, view, notes }
     }
 }

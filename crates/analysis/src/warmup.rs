@@ -1,6 +1,6 @@
 //! How long the JIT took to settle, and what held it up.
 
-use jitlens_model::{Compilation, Compiler, MethodName, Nanos, Outcome, Topic, Uptime};
+use jitlens_model::{Compilation, Compiler, GivenUp, MethodName, Nanos, Outcome, Topic, Uptime};
 use serde::Serialize;
 
 use crate::axis::Axis;
@@ -95,10 +95,11 @@ pub fn warmup<'a>(scope: &Scope<'a>, top: usize) -> Answer<'a, Warmup<'a>> {
     if !has_queue && run.compilations.known().is_some() {
         notes.push(format!("The inputs do not say how long tasks waited. Record that with {COMPILE_LOG_FLAGS}."));
     }
+    let knows_end = has_queue && scope.given_up(GivenUp::Tasks).is_none();
     let end = span.map(|(_, end)| end).unwrap_or_default();
     let is_pending =
         |row: &&Compilation| row.queued <= Some(end) && (row.outcome <= Outcome::Unfinished || row.end() > Some(end));
-    let pending: Vec<&Compilation> = run.compilations.iter().filter(|row| has_queue && is_pending(row)).collect();
+    let pending: Vec<&Compilation> = run.compilations.iter().filter(|row| knows_end && is_pending(row)).collect();
     let mut pending_methods: Vec<Pending<'a>> = pending
         .iter()
         .map(|row| {
@@ -131,7 +132,7 @@ pub fn warmup<'a>(scope: &Scope<'a>, top: usize) -> Answer<'a, Warmup<'a>> {
             .rfind(|count| scope.window.contains(Some(count.at)))
             .map(|count| count.loaded),
         queues: has_queue.then(|| [false, true].into_iter().filter_map(|top| queue(scope, top, end)).collect()),
-        pending: has_queue.then_some(pending.len()),
+        pending: knows_end.then_some(pending.len()),
         pending_methods,
         tick_ms: fine.map(|axis| axis.step),
         ticks: fine.map(|axis| ticks(scope, axis, end, profile.as_ref())).unwrap_or_default(),
@@ -157,7 +158,8 @@ fn working<'a>(scope: &Scope<'a>, end: Uptime) -> impl Iterator<Item = (Uptime, 
 
 /// When compilation settled, and whether it was still going on at the end.
 pub(crate) fn settling(scope: &Scope<'_>) -> Option<(Option<Uptime>, bool)> {
-    let span = scope.span().filter(|_| has_times(scope))?;
+    let span =
+        scope.span().filter(|span| has_times(scope) && scope.given_up(GivenUp::Tasks).is_none_or(|at| span.1 <= at))?;
     let axis = Axis::over(span, Nanos::from_millis(1), 1000);
     let busy = axis.fill(working(scope, span.1));
     let (total, last_tenth) = (busy.iter().copied().sum::<Nanos>(), &busy[busy.len() - busy.len().div_ceil(10)..]);
@@ -172,8 +174,12 @@ pub(crate) fn settling(scope: &Scope<'_>) -> Option<(Option<Uptime>, bool)> {
 }
 
 pub(crate) fn queue(scope: &Scope<'_>, top: bool, end: Uptime) -> Option<Queue> {
-    let rows: Vec<&Compilation> =
-        scope.compilations().filter(|row| is_top(row) == top && row.queued.is_some()).collect();
+    let rows: Vec<&Compilation> = scope
+        .compilations()
+        .filter(|row| {
+            is_top(row) == top && row.queued.is_some_and(|at| scope.given_up(GivenUp::Tasks).is_none_or(|cut| at < cut))
+        })
+        .collect();
     let mut waits: Vec<Nanos> =
         rows.iter().filter(|row| row.outcome != Outcome::Stale).filter_map(|row| row.queue_wait()).collect();
     waits.sort_unstable();
@@ -227,12 +233,14 @@ pub(crate) fn ticks(scope: &Scope<'_>, axis: Axis, end: Uptime, profile: Option<
                 .map(|level| level.waiting.into())
         };
         let samples = profile.map(|profile| (profile, profile.between(from, to)));
+        let has_tasks = scope.given_up(GivenUp::Tasks).is_none_or(|at| to <= at)
+            && run.jit_covered.is_none_or(|(first, last)| first < to && from < last);
         Tick {
             at_ms: from,
-            compilers_busy_percent: mean(&busy).map(|share| share * 100.),
-            c1_queue: mean(&queues[0]).or_else(|| reported(false)),
-            c2_queue: mean(&queues[1]).or_else(|| reported(true)),
-            paused_percent: mean(&paused).map(|share| (share * 100.).min(100.)),
+            compilers_busy_percent: mean(&busy).filter(|_| has_tasks).map(|share| share * 100.),
+            c1_queue: mean(&queues[0]).filter(|_| has_tasks).or_else(|| reported(false)),
+            c2_queue: mean(&queues[1]).filter(|_| has_tasks).or_else(|| reported(true)),
+            paused_percent: mean(&paused).filter(|_| scope.covers_gc((from, to))).map(|share| (share * 100.).min(100.)),
             throttled_percent: levels::throttled(run, (from, to)).map(|throttled| throttled.share * 100.),
             classes_loaded_per_s: levels::classes_loaded(run, (from, to)).map(|classes| classes / axis.step.seconds()),
             samples: samples.map(|(_, samples)| samples.len()),

@@ -46,6 +46,9 @@ pub struct Choice {
     /// Folders and archives with the source files
     #[arg(long, value_name = "PATH")]
     sources: Vec<OsString>,
+    /// Also show the JVM's whole command line, with properties and program arguments
+    #[arg(long)]
+    show_arguments: bool,
 }
 
 impl Choice {
@@ -61,6 +64,7 @@ impl Choice {
             let classes = ClassPath::new(&classes, &scope.run.jvm.class_path, &sources);
             Scope {
                 locator: Some(Box::leak(Box::new(Locator::new(scope.run, scope.names, Box::new(classes))))),
+                shows_arguments: self.show_arguments,
                 ..scope
             }
         };
@@ -103,8 +107,9 @@ pub fn spare(scopes: &[Scope<'_>], output: &Path) -> Result<()> {
     let Some(target) = output.canonicalize().ok().filter(|path| path.is_file()) else { return Ok(()) };
     let mut names =
         scopes.iter().flat_map(|scope| &scope.run.sources).flat_map(|source| Path::new(&source.name).ancestors());
+    let is_manifest = target.ends_with("recording.json");
     anyhow::ensure!(
-        !names.any(|name| name.canonicalize().is_ok_and(|input| input == target)),
+        !is_manifest && !names.any(|name| name.canonicalize().is_ok_and(|input| input == target)),
         "{} is one of the inputs",
         output.display()
     );

@@ -1,6 +1,7 @@
 //! The `jitlens` command.
 
 mod commands;
+mod dataset;
 mod inputs;
 mod limits_file;
 mod printer;

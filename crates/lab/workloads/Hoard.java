@@ -53,7 +53,7 @@ public class Hoard {
             case "queue": churn(1500, 12); break;
             case "tight": keep(1_500_000); churn(500, 20); break;
             case "chain": keep(10_000_000); System.gc(); break;
-            case "explicit": keep(500_000); for (int i = 0; i < 10; i++) System.gc(); break;
+            case "explicit": keep(500_000); for (int i = 0; i < 10 && !mended; i++) System.gc(); break;
             case "arrays": for (int i = 0; i < 3000; i++) last = new byte[600 << 10]; break;
             case "classes": keep(1_000_000); last = Plant.copies("Heavy", 4000); break;
             default: throw new IllegalArgumentException(args[0]);

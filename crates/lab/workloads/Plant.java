@@ -82,6 +82,15 @@ public class Plant {
         }
     }
 
+    static int parse(String text) {
+        if (mended && !Character.isDigit(text.charAt(0))) return -1;
+        try {
+            return Integer.parseInt(text);
+        } catch (NumberFormatException none) {
+            return -1;
+        }
+    }
+
     /** Too big for C1 to inline, and not for C2. */
     static int sign(int x) {
         int spread = (x * 31 ^ x >>> 3) * 17 + (x >>> 5) * 7 - (x << 2) + (x & 9) * (x | 3);
@@ -144,6 +153,7 @@ public class Plant {
             case "phases": phases(); break;
             case "load": load(); break;
             case "throw": repeat(100_000_000, i -> lookUp(i & 7)); break;
+            case "parse": repeat(600_000, i -> parse(i % 2 == 0 ? "12" : "none")); break;
             case "signs": repeat(100_000, i -> signs(i)); sink += signs(-1); break;
             case "many": lasting(3000, 500, copies("Heavy", 200)); break;
             case "fill": lasting(1000, 3000, copies("Heavy", Integer.getInteger("copies"))); break;

@@ -108,20 +108,27 @@ impl<'f> Collector<'f> {
         Some(String::from_utf8_lossy(&head).into_owned())
     }
 
-    /// They are saved now, because a benchmark's jar is built anew for the next run.
-    fn benchmarks(&self) -> Vec<BenchmarkPlan> {
+    /// Each JVM's command and class path, if there are several.
+    fn commands(&self) -> BTreeMap<u32, (String, String)> {
         let logs = if self.pids().len() > 1 { self.logs() } else { Vec::new() };
         let command = |(name, pid): (String, u32)| {
             let head = self.head(&name)?;
             let class_path = header_field(&head, "java.class.path=", "] java_class_path (initial): ")?.to_owned();
             Some((pid, (header_field(&head, "<command>\n", "] java_command: ")?.to_owned(), class_path)))
         };
-        let commands: BTreeMap<u32, (String, String)> = logs.into_iter().filter_map(command).collect();
-        let has_forks = commands.values().any(|(command, _)| command.starts_with("org.openjdk.jmh.runner.ForkedMain"));
+        logs.into_iter().filter_map(command).collect()
+    }
+
+    pub fn has_jmh_forks(&self) -> bool {
+        self.commands().values().any(|(command, _)| command.starts_with("org.openjdk.jmh.runner.ForkedMain"))
+    }
+
+    /// They are saved now, because a benchmark's jar is built anew for the next run.
+    fn benchmarks(&self) -> Vec<BenchmarkPlan> {
         let plans = |(&pid, (command, class_path)): (&u32, &(String, String))| {
             jitlens_read::benchmark_plans(pid, command, &std::env::split_paths(class_path).collect::<Vec<_>>())
         };
-        commands.iter().filter(|_| has_forks).flat_map(plans).collect()
+        if self.has_jmh_forks() { self.commands().iter().flat_map(plans).collect() } else { Vec::new() }
     }
 
     fn copy_own_log(&mut self, template: &str, kind: &str, pid: u32) {

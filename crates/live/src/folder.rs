@@ -1,5 +1,6 @@
 //! The folder that a recording is made in.
 
+use std::cell::Cell;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -19,6 +20,8 @@ pub struct Folder {
     shown: PathBuf,
     absolute: String,
     created: bool,
+    /// How many JVMs started after it had reached its size.
+    pub(crate) late_jvms: Cell<usize>,
 }
 
 impl Folder {
@@ -53,7 +56,7 @@ impl Folder {
 
     fn at(path: PathBuf) -> Result<Folder, Error> {
         let absolute = fit_for_jvm(&path)?;
-        let folder = Folder { created: !path.exists(), shown: path.clone(), absolute };
+        let folder = Folder { created: !path.exists(), shown: path.clone(), absolute, late_jvms: Cell::new(0) };
         let failed = |cause| Error::Folder { path: path.clone(), cause };
         private_folder().recursive(true).create(&path).map_err(failed)?;
         if fs::read_dir(&path).map_err(failed)?.next().is_some() {
@@ -80,7 +83,13 @@ impl Folder {
     pub(crate) fn write_manifest(&self, benchmarks: Vec<BenchmarkPlan>) -> io::Result<()> {
         let working_folder = std::env::current_dir().ok().and_then(|path| path.into_os_string().into_string().ok());
         let files = logs_in(&self.shown).into_iter().map(|(name, pid)| ManifestFile { name, pid }).collect();
-        let manifest = Manifest { jitlens_recording: Manifest::VERSION, working_folder, files, benchmarks };
+        let manifest = Manifest {
+            jitlens_recording: Manifest::VERSION,
+            working_folder,
+            files,
+            benchmarks,
+            late_jvms: self.late_jvms.get(),
+        };
         let mut file = tempfile::NamedTempFile::new_in(&self.shown)?;
         writeln!(file, "{}", serde_json::to_string(&manifest)?)?;
         file.persist(self.shown.join(MANIFEST)).map(drop).map_err(|error| error.error)

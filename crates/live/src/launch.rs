@@ -101,9 +101,10 @@ impl Launched {
         let (folder, shown) = (&self.folder, self.folder.path().display());
         let mut collector = Collector::new(folder, self.start, self.wants_compile_log);
         collector.collect(self.java.filter(|_| keep).map(|java| (self.pid, java.options)));
-        let pids = collector.pids();
+        // JMH passes the options on to its forks, and its other JVMs are of no interest.
+        let (pids, is_jmh) = (collector.pids(), collector.has_jmh_forks());
         let mut notes = collector.finish();
-        if self.lookout.is_some_and(|lookout| lookout.finish().iter().any(|child| !pids.contains(child))) {
+        if self.lookout.is_some_and(|lookout| lookout.finish().iter().any(|child| !pids.contains(child)) && !is_jmh) {
             notes.push("The program started other JVMs. To record those too, use `jitlens run --children`.".to_owned());
         }
         let recorded = !pids.is_empty() || folder.has_measurements();

@@ -1,6 +1,15 @@
 //! Processes to model: starts a command so that its JVMs log what they do, and on Linux watches JVMs as they run.
 //!
 //! The program must not notice: it keeps its input, output, signals, exit status, JVM options and compiled code.
+//!
+//! ```no_run
+//! use jitlens_live::{Folder, Settings, record};
+//!
+//! let (folder, settings) = (Folder::create(None)?, Settings { children: false, light: false, max_bytes: 1 << 30 });
+//! let ended = record(&["java".into(), "-version".into()], folder, settings)?;
+//! println!("{}, recorded: {}", ended.status, ended.recorded);
+//! # Ok::<(), jitlens_live::Error>(())
+//! ```
 
 mod collect;
 mod daemons;

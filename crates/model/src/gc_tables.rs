@@ -61,7 +61,10 @@ impl GcTables {
         let outside = |at: Option<Uptime>| {
             at.is_some_and(|at| !covered.iter().any(|&(from, to)| from - slack <= at && at <= to + slack))
         };
-        self.pauses.extend_where(other.pauses, |row| outside(row.end()));
+        // A rotated log may begin within that slack of the last collection that it has lost.
+        let first_id = self.pauses.iter().find(|row| row.kind.is_collection()).and_then(|row| row.gc_id);
+        let is_earlier = |row: &Pause| row.kind.is_collection() && row.gc_id.is_some() && row.gc_id < first_id;
+        self.pauses.extend_where(other.pauses, |row| outside(row.end()) || is_earlier(row));
         self.cycles.extend_where(other.cycles, |row| {
             outside(row.start.zip(row.duration).map(|(at, time)| at + time).or(row.start))
         });

@@ -31,8 +31,9 @@ pub struct Fork {
     pub number: usize,
     /// JMH throws its results away.
     pub is_warmup: bool,
-    /// The length of the measurement iterations, which end its life.
+    /// The length of the measurement iterations, and of those before them.
     pub measured: Option<Nanos>,
+    pub warming: Option<Nanos>,
 }
 
 /// What a harness was going to do with one benchmark. Saved recordings hold these.
@@ -45,6 +46,7 @@ pub struct BenchmarkPlan {
     pub warmup_forks: usize,
     pub forks: usize,
     pub measured_nanos: Option<i64>,
+    pub warmup_nanos: Option<i64>,
 }
 
 impl BenchmarkPlan {
@@ -69,6 +71,7 @@ impl BenchmarkPlan {
             number: own.checked_sub(self.warmup_forks).unwrap_or(own) + 1,
             is_warmup: own < self.warmup_forks,
             measured: self.measured_nanos.filter(|_| known.mode.as_deref() != Some("ss")).map(Nanos),
+            warming: self.warmup_nanos.map(Nanos),
             ..known
         }
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::{Collector, Machine, WallTime};
 
-/// Holds no environment variable or program argument, and no property but the class path, so no output can show one.
+/// Holds no environment variable. Properties and program arguments are only in `command_line`, which outputs show on request.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Jvm {
     /// The VM's release: `25.0.3+9-LTS`, or `25.472-b08` for JDK 8u472.
@@ -17,6 +17,8 @@ pub struct Jvm {
     pub program: Option<String>,
     pub collector: Option<Collector>,
     pub machine: Machine,
+    /// All of its options, and its command with the arguments.
+    pub command_line: [Option<String>; 2],
     /// Where its classes were.
     pub class_path: Vec<PathBuf>,
     /// The `-X` options, in order.
@@ -40,6 +42,16 @@ impl Jvm {
         })
     }
 
+    /// As people call it: `25.0.3+9-LTS`, or `8 (HotSpot 25.472-b08)`.
+    pub fn release(&self) -> Option<String> {
+        let version = self.version.clone()?;
+        Some(
+            self.major()
+                .filter(|&major| major <= 8 && !version.starts_with("1."))
+                .map_or(version.clone(), |major| format!("{major} (HotSpot {version})")),
+        )
+    }
+
     /// The value of the last `-XX:name=value`; "true" or "false" for `-XX:+name` and `-XX:-name`.
     pub fn flag(&self, name: &str) -> Option<&str> {
         self.flags.iter().rev().filter_map(|flag| flag.strip_prefix("-XX:")).find_map(|flag| {
@@ -56,7 +68,8 @@ impl Jvm {
         self.settings.get(name).map(String::as_str).or_else(|| self.flag(name))
     }
 
-    /// Takes the tuning flags from a JVM's arguments, leaving out properties, agents and commands to run on errors.
+    /// Takes the tuning flags from a JVM's arguments, leaving out properties, agents, commands to run on errors, and
+    /// values that are no numbers.
     pub fn set_flags(&mut self, arguments: &str) {
         // A log does not quote its arguments, so a word inside a property's value may start with `-X` too.
         const TUNING: [&str; 13] = [
@@ -82,13 +95,24 @@ impl Jvm {
             in_command = starts_command || (in_command && !argument.starts_with("-XX:"));
             TUNING.iter().any(|start| argument.starts_with(start)) && !in_command
         };
-        self.flags = arguments.split_whitespace().filter(is_tuning).map(str::to_owned).collect();
+        let shown = |flag: &str| {
+            let is_plain = |(name, value): &(&str, &str)| {
+                let names_mode = ["-XX:Compil", "-XX:Shenandoah", "-Xlog"].iter().any(|start| name.starts_with(start));
+                names_mode || value.trim_end_matches(['k', 'K', 'm', 'M', 'g', 'G', 't', 'T']).parse::<f64>().is_ok()
+            };
+            flag.split_once('=')
+                .filter(|parts| !is_plain(parts))
+                .map_or(flag.to_owned(), |(name, _)| format!("{name}=..."))
+        };
+        self.flags = arguments.split_whitespace().filter(is_tuning).map(shown).collect();
+        self.command_line[0] = Some(arguments.trim().to_owned());
         let chosen = Collector::FLAGS.into_iter().find(|(_, flag)| self.flag(flag) == Some("true"));
         self.collector = self.collector.or(chosen.map(|(collector, _)| collector));
     }
 
     /// Takes the program's name from a Java command, leaving out its arguments.
     pub fn set_program(&mut self, command: &str) {
+        self.command_line[1] = Some(command.trim().to_owned());
         let first = command.split_whitespace().next();
         self.program = first.and_then(|first| first.rsplit(['/', '\\']).next()).map(str::to_owned);
     }
@@ -112,6 +136,7 @@ impl Jvm {
         }
         self.settings.extend(other.settings);
         self.machine.absorb(other.machine);
+        self.command_line.iter_mut().zip(other.command_line).for_each(|(ours, theirs)| *ours = ours.take().or(theirs));
         if self.flags.is_empty() {
             self.flags = other.flags;
         }
@@ -135,9 +160,9 @@ mod tests {
     fn only_tuning_flags_are_kept_and_the_last_wins() {
         let mut jvm = Jvm::default();
         jvm.set_flags(
-            "-Dkey=a -Xsecret -XX:+A -XX:B=1 -XX:OnError=curl -XPOST token -XX:-A -XX:BB=3 -javaagent:a=secret",
+            "-Dkey=a -Xsecret -XX:+A -XX:B=1 -XX:OnError=curl -XPOST token -XX:-A -XX:BB=3 -javaagent:a=secret -Dopts=a -XX:Pw=secret",
         );
-        assert_eq!(jvm.flags, ["-XX:+A", "-XX:B=1", "-XX:-A", "-XX:BB=3"]);
+        assert_eq!(jvm.flags, ["-XX:+A", "-XX:B=1", "-XX:-A", "-XX:BB=3", "-XX:Pw=..."]);
         assert_eq!((jvm.flag("A"), jvm.flag("B"), jvm.flag("C")), (Some("false"), Some("1"), None));
     }
 }

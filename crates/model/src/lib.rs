@@ -5,6 +5,17 @@
 //! a method has the same id in every source.
 //!
 //! Whatever an input cannot tell is `None`, for a field, or an unknown [`Table`].
+//!
+//! ```
+//! use jitlens_model::{Event, Names, Nanos, Pause, PauseKind, RunBuilder, Sink, merge};
+//!
+//! let (mut names, mut builder) = (Names::default(), RunBuilder::default());
+//! builder.accept(Event::Pause(Pause::new(PauseKind::Young, names.intern("Young"), None, Nanos::from_millis(3))));
+//! builder.accept(Event::End);
+//! let runs = merge(builder.into_runs(), &names);
+//! assert_eq!(runs[0].gc.pauses.len(), 1);
+//! assert!(runs[0].traps.known().is_none());
+//! ```
 
 mod builder;
 mod cap;

@@ -12,6 +12,8 @@ pub struct Machine {
     pub memory_bytes: Option<u64>,
     /// In processors' worth of time. `None` also where there is no quota.
     pub cpu_quota: Option<f64>,
+    #[serde(default)]
+    pub has_no_quota: bool,
 }
 
 impl Machine {
@@ -20,6 +22,7 @@ impl Machine {
         self.processors = self.processors.or(other.processors);
         self.memory_bytes = self.memory_bytes.or(other.memory_bytes);
         self.cpu_quota = self.cpu_quota.or(other.cpu_quota);
+        self.has_no_quota |= other.has_no_quota;
     }
 }
 

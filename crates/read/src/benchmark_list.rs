@@ -7,9 +7,9 @@ use jitlens_model::BenchmarkPlan;
 use crate::class_file::Roots;
 
 const MAIN: &str = "org.openjdk.jmh.Main";
-/// JMH's defaults since 1.21. A single shot has no time, and five forks too.
+/// JMH's defaults since 1.21.
 const FORKS: usize = 5;
-const ITERATIONS: i64 = 5;
+const ITERATIONS: usize = 5;
 const ITERATION_NANOS: i64 = 10_000_000_000;
 
 /// `command` is the main class or jar, and the arguments. A harness with a `main` of its own gives nothing, since it
@@ -34,10 +34,11 @@ fn split_option(word: &str) -> Vec<&str> {
     let glued = || {
         Some(word.split_at_checked(2)?).filter(|(option, value)| {
             *option == "-p" && value.contains('=') && !value.starts_with("rof=")
-                || ["-f", "-i", "-r"].contains(option) && value.starts_with(|c: char| c.is_ascii_digit())
+                || ["-f", "-i", "-r", "-w"].contains(option) && value.starts_with(|c: char| c.is_ascii_digit())
         })
     };
-    let assigned = || word.split_once('=').filter(|(option, _)| ["-f", "-i", "-r", "-p", "-wf"].contains(option));
+    let assigned =
+        || word.split_once('=').filter(|(option, _)| ["-f", "-i", "-r", "-p", "-w", "-wi", "-wf"].contains(option));
     assigned().or_else(glued).map_or(vec![word], |(option, value)| vec![option, value])
 }
 
@@ -52,14 +53,21 @@ fn plan(harness_pid: u32, line: &str, words: &[&str]) -> Option<BenchmarkPlan> {
         let own: Vec<String> = own.flat_map(|values| values.split(',')).map(str::to_owned).collect();
         ((*name).to_owned(), if own.is_empty() { values.clone() } else { own })
     };
-    let iteration = value("-r", 11).map_or(Some(ITERATION_NANOS), nanos);
+    let length = |(count, count_field), (time, time_field)| {
+        value(time, time_field).map_or(Some(ITERATION_NANOS), nanos)?.checked_mul(number(
+            count,
+            count_field,
+            ITERATIONS,
+        )? as i64)
+    };
     Some(BenchmarkPlan {
         harness_pid,
         generated_class: fields[1].text?.to_owned(),
         parameters: fields[19].parameters.iter().map(parameter).collect(),
         forks: number("-f", 13, FORKS)?,
         warmup_forks: number("-wf", 14, 0)?,
-        measured_nanos: iteration.and_then(|each| each.checked_mul(number("-i", 10, ITERATIONS as usize)? as i64)),
+        measured_nanos: length(("-i", 10), ("-r", 11)),
+        warmup_nanos: length(("-wi", 7), ("-w", 8)),
     })
 }
 

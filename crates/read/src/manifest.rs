@@ -10,6 +10,9 @@ pub struct Manifest {
     /// Where the command ran, which a relative class path starts from.
     pub working_folder: Option<String>,
     pub files: Vec<ManifestFile>,
+    /// How many JVMs lack some or all logs, because they started when the recording had reached its size.
+    #[serde(default)]
+    pub late_jvms: usize,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub benchmarks: Vec<jitlens_model::BenchmarkPlan>,
 }

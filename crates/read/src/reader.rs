@@ -77,6 +77,7 @@ fn record(options: &Options, read: impl FnOnce(&mut Reader<'_>) -> Result<(), Er
         pids: HashMap::new(),
         working_folders: HashMap::new(),
         benchmarks: Vec::new(),
+        late_jvms: 0,
         broken_off: Vec::new(),
         problems: Vec::new(),
     };
@@ -102,6 +103,7 @@ struct Reader<'r> {
     /// By the folder of a recording.
     working_folders: HashMap<PathBuf, String>,
     benchmarks: Vec<BenchmarkPlan>,
+    late_jvms: usize,
     broken_off: Vec<(String, io::Error)>,
     /// Members of folders and archives that may be logs, but could not be read.
     problems: Vec<Error>,
@@ -145,6 +147,7 @@ impl Reader<'_> {
         self.working_folders.extend(Path::new(name).parent().map(Path::to_owned).zip(manifest.working_folder));
         self.pids.extend(manifest.files.into_iter().map(|file| (Path::new(name).with_file_name(file.name), file.pid)));
         self.benchmarks.extend(manifest.benchmarks);
+        self.late_jvms = self.late_jvms.saturating_add(manifest.late_jvms);
         Err(Cause::Manifest)
     }
 
@@ -167,6 +170,12 @@ impl Reader<'_> {
             {
                 run.jvm.class_path.iter_mut().for_each(|entry| *entry = Path::new(folder).join(&entry));
             }
+            run.notes.extend((self.late_jvms > 0).then(|| {
+                format!(
+                    "To stay within --max-size, the recording lacks some or all logs of the last {} JVMs.",
+                    self.late_jvms
+                )
+            }));
             run.notes.extend(self.problems.iter().map(|problem| format!("Left out {problem}.")));
         }
         jitlens_model::cast_roles(&mut runs, &lock(self.names), &self.benchmarks);
@@ -203,12 +212,15 @@ impl Visitor for Reader<'_> {
         // A jar or a core file is not worth searching. Text has NULs at its start where logrotate has truncated it.
         let is_control = |byte: &&u8| byte.is_ascii_control() && !b"\t\r\n\x1b".contains(byte);
         let is_binary = head.iter().skip_while(|&&byte| byte == 0).filter(is_control).count() > head.len() / 16;
+        let has_bare_returns = !head.contains(&b'\n') && head.iter().filter(|&&byte| byte == b'\r').count() > 1;
         if [FIRST_BYTES, HEAD_BYTES].into_iter().any(|length| compile_log::is_compile_log(text.head(length))) {
             let unfinished = compile_log::read(name, &mut text, self.names, self.options, &mut self.builder)?;
             self.unfinished.extend(unfinished.into_iter().map(|log| (log, self.folder.clone())));
             Ok(())
         } else if is_binary {
             Err(Cause::Unknown)
+        } else if has_bare_returns {
+            Err(Cause::Unsupported("text whose lines end in CR alone (convert it with `tr '\\r' '\\n'`)"))
         } else {
             self.text_logs.read(name, &mut text, self.options)
         }

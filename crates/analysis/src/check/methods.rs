@@ -1,5 +1,6 @@
 //! Limits on what became of a method.
 
+use hashbrown::HashSet;
 use jitlens_model::{MethodId, Verdict};
 
 use super::Judgement;
@@ -9,14 +10,10 @@ use crate::{COMPILE_LOG_FLAGS, Pattern, Scope};
 
 /// The methods that the inputs name and the pattern matches, in the order of their names.
 fn matching(scope: &Scope<'_>, pattern: &Pattern) -> Result<Vec<MethodId>, String> {
-    let run = scope.run;
-    if !scope.knows_compilations() || !run.jit_gaps.is_empty() {
+    if !scope.knows_compilations() || !scope.run.jit_gaps.is_empty() {
         return Err(format!("the inputs lack some or all compilations; record them with {COMPILE_LOG_FLAGS}"));
     }
-    let in_code =
-        run.compilations.iter().flat_map(|row| row.calls().iter().map(|call| call.callee).chain([row.method]));
-    let all: hashbrown::HashSet<MethodId> =
-        in_code.chain(run.traps.iter().filter_map(|trap| Some(trap.frames.first()?.method))).collect();
+    let all = scope.named_methods();
     let mut found: Vec<MethodId> = all.iter().copied().filter(|&id| pattern.matches(scope.names.method(id))).collect();
     found.sort_by_key(|&id| scope.names.method(id));
     match found
@@ -65,7 +62,11 @@ pub fn reaches_tier(scope: &Scope<'_>, pattern: &Pattern, tier: u8) -> Judgement
 /// In the final top-tier code, wherever the caller is, and also through other inlined methods. A call that has never
 /// or hardly run does not count against it.
 pub fn is_inlined(scope: &Scope<'_>, callee: &Pattern, caller: &Pattern) -> Judgement {
-    let (callees, callers, finals) = (matching(scope, callee)?, matching(scope, caller)?, final_code(scope));
+    let (callees, callers, finals) = (
+        HashSet::<_>::from_iter(matching(scope, callee)?),
+        HashSet::<_>::from_iter(matching(scope, caller)?),
+        final_code(scope),
+    );
     if !finals.is_empty()
         && finals.iter().all(|code| code.decisions.as_ref().is_none_or(|decisions| decisions.calls.is_none()))
     {
@@ -94,7 +95,7 @@ pub fn is_inlined(scope: &Scope<'_>, callee: &Pattern, caller: &Pattern) -> Judg
 
 /// Neither its own bytecode, wherever that is inlined, nor its compiled code.
 pub fn never_traps(scope: &Scope<'_>, pattern: &Pattern) -> Judgement {
-    let (methods, run) = (matching(scope, pattern)?, scope.run);
+    let (methods, run) = (HashSet::<_>::from_iter(matching(scope, pattern)?), scope.run);
     let traps = run.traps.known().ok_or(format!("the inputs have no traps; record them with {COMPILE_LOG_FLAGS}"))?;
     let is_its = |trap: &&jitlens_model::Trap| {
         trap.frames

@@ -4,15 +4,16 @@ mod figures;
 mod methods;
 mod rule;
 
+use jitlens_model::Topic;
 use serde::Serialize;
 
 pub use rule::Rule;
 
 use self::rule::{Demand, Which};
 use crate::evidence::Evidence;
-use crate::findings::{Finding, KINDS, Severity};
+use crate::findings::{Finding, KINDS, Kind, Needs, Severity};
 use crate::summary::{self, Summary};
-use crate::{Answer, Scope, diff, runs};
+use crate::{Answer, Scope, diff, gc, runs};
 
 #[derive(Debug, Serialize)]
 pub struct Checks {
@@ -43,18 +44,14 @@ type Judgement = Result<(bool, String), String>;
 struct Subject<'a> {
     scope: Scope<'a>,
     summary: Answer<'a, Summary<'a>>,
-    /// The findings that the inputs cannot rule out, each with what it needs.
-    unchecked: Vec<(&'static str, &'static str)>,
+    /// The findings that the inputs cannot rule out.
+    unchecked: Vec<&'static Kind>,
 }
 
 impl<'a> Subject<'a> {
     fn of(scope: &Scope<'a>) -> Subject<'a> {
         let evidence = Evidence::of(scope);
-        let unchecked = KINDS
-            .iter()
-            .filter(|kind| !kind.needs.are_met(&evidence))
-            .map(|kind| (kind.id, kind.needs.remedy()))
-            .collect();
+        let unchecked = KINDS.iter().filter(|kind| !kind.needs.are_met(&evidence)).collect();
         Subject { scope: *scope, summary: summary::from_evidence(evidence), unchecked }
     }
 
@@ -65,19 +62,24 @@ impl<'a> Subject<'a> {
         })
     }
 
+    /// For a severity, every finding must be ruled out that is on a topic of the inputs: the JIT, the collector, or both.
     fn can_rule_out(&self, which: Which) -> Result<(), String> {
-        let lacking = match which {
-            Which::Id(id) => self.unchecked.iter().find(|(unchecked, _)| *unchecked == id),
-            Which::AtLeast(_) => {
-                let (run, view) = (self.scope.run, &self.summary.view);
-                let has_holes = run.compilations.known().is_some() && !run.jit_gaps.is_empty()
-                    || run.sources.iter().any(|source| source.damaged);
-                self.unchecked
-                    .iter()
-                    .find(|(id, _)| has_holes && *id == "compile-failure" || view.jit.is_none() && view.gc.is_none())
-            }
+        let (scope, view) = (&self.scope, &self.summary.view);
+        let is_meant = |kind: &&Kind| match (which, kind.needs.topic()) {
+            (Which::Id(id), _) => kind.id == id,
+            (_, Some(Topic::Compilations)) => view.jit.is_some() || view.gc.is_none(),
+            (_, topic) => topic.is_some() && view.gc.is_some(),
         };
-        lacking.map_or(Ok(()), |(_, needs)| Err(format!("that needs {needs}")))
+        let is_of_collector =
+            |kind: &Kind| kind.needs.topic() != Some(Topic::Compilations) && !matches!(kind.needs, Needs::Cgroup);
+        match self.unchecked.iter().copied().find(is_meant) {
+            _ if scope.is_outside() => Err("the chosen time lies outside the inputs".to_owned()),
+            Some(kind) => Err(format!("{} needs {}", kind.id, kind.needs.remedy())),
+            None if KINDS.iter().filter(is_meant).any(is_of_collector) && !gc::is_whole(scope, false) => {
+                Err("the inputs are incomplete: some collections are missing".to_owned())
+            }
+            None => Ok(()),
+        }
     }
 }
 
@@ -108,7 +110,10 @@ pub fn check<'a>(scope: &Scope<'a>, rules: &[Rule], baseline: &[Scope<'a>]) -> A
         );
         Check { rule: rule.text.clone(), origin: rule.origin.clone(), result, detail }
     };
-    scope.answer(Checks { checks: rules.iter().map(check).collect() }, scope.run.jit_gaps.clone())
+    scope.answer(
+        Checks { checks: rules.iter().map(check).collect() },
+        [scope.run.jit_gaps.clone(), gc::notes(scope, false)].concat(),
+    )
 }
 
 fn no_finding(subject: &Subject<'_>, baseline: &[Subject<'_>], which: Which) -> Judgement {

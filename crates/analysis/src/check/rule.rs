@@ -70,6 +70,9 @@ impl FromStr for Rule {
             let split = |&(sign, comparison): &(&str, Comparison)| Some((text.split_once(sign)?, comparison));
             let ((path, limit), comparison) = COMPARISONS.iter().find_map(split).ok_or(FORMS)?;
             let bound = bound(&limit.replace(' ', "")).ok_or_else(|| format!("'{}' is no limit: write a number in the figure's own unit, or baseline + 10%, baseline + 5 or baseline * 1.2", limit.trim()))?;
+            if limit.ends_with('%') && matches!(bound, Bound::Number(_)) && !path.contains("share") {
+                return Err(format!("{} is no share, so its limit cannot be a percentage", path.trim()));
+            }
             Demand::Figure { path: path.trim().to_owned(), comparison, bound }
         };
         Ok(Rule { text, origin: None, demand })

@@ -54,7 +54,10 @@ impl Heat {
 
     /// Of all samples. `None` if samples cannot be given to compiled code.
     pub fn share(&self, samples: f64) -> Option<f64> {
-        self.profile.as_ref().filter(|_| !self.by_code.is_empty()).map(|profile| samples / profile.samples.len() as f64)
+        self.profile
+            .as_ref()
+            .filter(|profile| !self.by_code.is_empty() || profile.knows_all_code())
+            .map(|profile| samples / profile.samples.len() as f64)
     }
 
     pub fn calls<'a>(&self, code: &'a Compilation) -> impl Iterator<Item = WeighedCall<'a>> + use<'a> {

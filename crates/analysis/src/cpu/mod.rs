@@ -150,6 +150,11 @@ impl Profile {
         Shares { interpreter, c1, c2, unknown_tier, compiler, gc, other }
     }
 
+    /// A sample that has no compilation was in none.
+    pub fn knows_all_code(&self) -> bool {
+        self.period.is_some() && self.known[Place::C2 as usize] && !self.samples.is_empty()
+    }
+
     pub fn between(&self, from: Uptime, to: Uptime) -> &[Sample] {
         let position = |at| self.samples.partition_point(|sample| sample.at < at);
         &self.samples[position(from)..position(to.max(from))]
@@ -174,7 +179,7 @@ impl Profile {
             ),
             (
                 self.period.is_some() && !self.known[Place::C2 as usize],
-                "The addresses of compiled code are not known, so its time is within `other`. `jitlens run` records them.",
+                "The addresses of compiled code are not known, so its time is within `other`. `jitlens run` records them, without --light.",
             ),
         ];
         notes.into_iter().filter(|note| note.0).map(|note| note.1.to_owned()).collect()

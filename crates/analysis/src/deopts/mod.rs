@@ -178,7 +178,15 @@ fn discarded(scope: &Scope<'_>, ended: &[&Lifetime<'_>]) -> Discarded {
 }
 
 /// For each compilation that a trap discarded, that trap.
-pub(crate) fn fatal_traps<'a>(scope: &Scope<'a>) -> HashMap<CompileId, &'a Trap> {
+pub(crate) struct FatalTraps<'a>(HashMap<CompileId, &'a Trap>);
+
+impl FatalTraps<'_> {
+    pub fn has(&self, trap: &Trap) -> bool {
+        self.0.get(&trap.compilation).is_some_and(|&fatal| std::ptr::eq(fatal, trap))
+    }
+}
+
+pub(crate) fn fatal_traps<'a>(scope: &Scope<'a>) -> FatalTraps<'a> {
     let run = scope.run;
     let ends: HashMap<CompileId, Option<Uptime>> = run
         .invalidations
@@ -195,7 +203,7 @@ pub(crate) fn fatal_traps<'a>(scope: &Scope<'a>) -> HashMap<CompileId, &'a Trap>
         };
         Some((id, *trap?))
     });
-    fatal.collect()
+    FatalTraps(fatal.collect())
 }
 
 fn trap_sites<'a>(
@@ -208,8 +216,7 @@ fn trap_sites<'a>(
     let by_site: HashMap<Option<(Frame, Symbol)>, Vec<&Trap>> =
         group(traps.iter().copied(), |trap| Some((*trap.frames.first()?, trap.reason)));
     let priced = by_site.into_iter().filter_map(|(site, traps)| {
-        let discarding =
-            traps.iter().filter(|&&trap| fatal.get(&trap.compilation).is_some_and(|&fatal| std::ptr::eq(fatal, trap)));
+        let discarding = traps.iter().filter(|&&trap| fatal.has(trap));
         Some((
             site?,
             comebacks.cost(discarding.filter_map(|trap| Some((scope.run.compilation(trap.compilation)?, trap.at)))),

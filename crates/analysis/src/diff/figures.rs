@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::portrait::Portrait;
 use crate::summary::Summary;
-use crate::{Scope, units, warmup};
+use crate::{Scope, gc, units, warmup};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -57,6 +57,9 @@ type Reader = fn(&Scope<'_>, &Summary<'_>) -> Option<f64>;
 /// Each with the least difference that is worth a look.
 const FIGURES: [(&str, Unit, f64, Reader); 19] = {
     use Unit::*;
+    fn all_of<'s, 'a>(scope: &Scope<'_>, summary: &'s Summary<'a>) -> Option<&'s gc::Totals<'a>> {
+        summary.gc.as_ref().filter(|_| gc::is_whole(scope, false))
+    }
     fn whole<'s, 'a>(summary: &'s Summary<'a>) -> Option<&'s crate::summary::Jit<'a>> {
         summary.jit.as_ref().filter(|jit| jit.complete)
     }
@@ -69,11 +72,13 @@ const FIGURES: [(&str, Unit, f64, Reader); 19] = {
             Some(warmup::settling(scope).filter(|_| scope.window.is_whole())?.0?.0.millis())
         }),
         ("traps", Count, 20., |_, s| Some(s.jit.as_ref()?.traps? as f64)),
-        ("pauses", Count, 10., |_, s| Some(s.gc.as_ref()?.pauses.pauses? as f64)),
-        ("time paused", Ms, 100., |_, s| Some(s.gc.as_ref()?.pauses.pause_total_ms?.millis())),
-        ("pause p50", Ms, 5., |_, s| Some(s.gc.as_ref()?.pauses.pause_p50_ms?.millis())),
-        ("pause p99", Ms, 25., |_, s| Some(s.gc.as_ref()?.pauses.pause_p99_ms?.millis())),
-        ("longest stop", Ms, 25., |_, s| Some(s.safepoints.as_ref()?.max_ms?.millis())),
+        ("pauses", Count, 10., |scope, s| Some(all_of(scope, s)?.pauses.pauses? as f64)),
+        ("time paused", Ms, 100., |scope, s| Some(all_of(scope, s)?.pauses.pause_total_ms?.millis())),
+        ("pause p50", Ms, 5., |scope, s| Some(all_of(scope, s)?.pauses.pause_p50_ms?.millis())),
+        ("pause p99", Ms, 25., |scope, s| Some(all_of(scope, s)?.pauses.pause_p99_ms?.millis())),
+        ("longest stop", Ms, 25., |scope, s| {
+            Some(s.safepoints.as_ref().filter(|_| gc::is_whole(scope, true))?.max_ms?.millis())
+        }),
         ("allocation", BytesPerS, 10e6, |_, s| s.gc.as_ref()?.memory.allocation_bytes_per_s),
         ("heap after collection", Bytes, 20e6, |_, s| {
             Some(s.gc.as_ref()?.memory.heap.as_ref()?.max_after_bytes as f64)

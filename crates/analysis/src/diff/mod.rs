@@ -49,9 +49,13 @@ pub struct NothingToCompare {
 
 type Group<'s, 'a> = (String, Vec<&'s Scope<'a>>);
 
+fn is_nameless(scope: &Scope<'_>) -> bool {
+    matches!(&scope.run.role, Role::Fork(fork) if fork.benchmark.is_none())
+}
+
 fn groups<'s, 'a>(scopes: &'s [Scope<'a>]) -> Vec<Group<'s, 'a>> {
     let mut groups = Vec::<Group<'s, 'a>>::new();
-    for scope in scopes {
+    for scope in scopes.iter().filter(|scope| !is_nameless(scope)) {
         // Runs that are known only by their files' names are all of one program, for all that can be told.
         let label = if scope.run.jvm.program.is_some() { runs::group_label(scope.run) } else { "JVM".to_owned() };
         match groups.iter_mut().find(|group| group.0 == label) {
@@ -64,6 +68,7 @@ fn groups<'s, 'a>(scopes: &'s [Scope<'a>]) -> Vec<Group<'s, 'a>> {
 
 /// Runs with the same label are compared. Where each side has only one label, the two need not be the same.
 pub fn diff<'a>(before: &[Scope<'a>], after: &[Scope<'a>], top: usize) -> Result<Vec<Diff>, NothingToCompare> {
+    let nameless = before.iter().chain(after).filter(|scope| is_nameless(scope)).count();
     let (before, after) = (groups(before), groups(after));
     let is_pair = before.len() == 1 && after.len() == 1;
     let partner = |(label, _): &Group<'_, '_>| before.iter().find(|other| is_pair || other.0 == *label);
@@ -73,6 +78,7 @@ pub fn diff<'a>(before: &[Scope<'a>], after: &[Scope<'a>], top: usize) -> Result
     let Some(first) = diffs.first_mut() else {
         return Err(NothingToCompare { before: of_before.join(", "), after: of_after.join(", ") });
     };
+    first.notes.extend((nameless > 0).then(|| format!("{nameless} forks whose benchmark is unknown are left out.")));
     for (side, own, others) in [("before", &of_before, &of_after), ("after", &of_after, &of_before)] {
         first.notes.extend(
             own.iter()
@@ -120,17 +126,18 @@ fn compare<'s, 'a>(before: &Group<'s, 'a>, after: &Group<'s, 'a>, top: usize) ->
 fn side((label, scopes): &Group<'_, '_>, (_, others): &Group<'_, '_>) -> Side {
     let (jvm, other) = (&scopes[0].run.jvm, &others[0].run.jvm);
     let is_fork = matches!(scopes[0].run.role, Role::Fork(_));
-    // These differ by the files that they name.
-    let names_file = |flag: &str| {
-        ["-Xlog", "-XX:LogFile", "-XX:StartFlight"].iter().any(|start| flag.starts_with(start))
+    // These only say what to record, or where.
+    let records = |flag: &str| {
+        ["-Xlog", "Log", "PrintGC", "Unlock", "FlightRecord", "IgnoreUnrecognized"]
+            .iter()
+            .any(|part| flag.contains(part))
             || is_fork && flag.starts_with("-XX:CompileCommandFile")
     };
-    let own =
-        jvm.flags.iter().filter(|flag| !other.flags.is_empty() && !other.flags.contains(flag) && !names_file(flag));
+    let own = jvm.flags.iter().filter(|flag| !other.flags.is_empty() && !other.flags.contains(flag) && !records(flag));
     Side {
         label: label.clone(),
         runs: scopes.iter().map(|scope| scope.number).collect(),
-        version: jvm.version.clone(),
+        version: jvm.release(),
         own_flags: own.cloned().collect(),
     }
 }

@@ -121,7 +121,13 @@ impl<'a> Portrait<'a> {
             knows_methods: summary.view.jit.as_ref().is_some_and(|jit| jit.complete),
             findings: summary.view.findings,
             checked,
-            notes: [run.jit_gaps.clone(), run.notes.clone()].concat(),
+            notes: [
+                run.jit_gaps.clone(),
+                crate::gc::notes(scope, false),
+                run.notes.clone(),
+                Vec::from_iter(crate::runs::note_on_parameters(run)),
+            ]
+            .concat(),
             knows_trees,
             knows_traps,
             by_cpu,

@@ -141,11 +141,11 @@ fn of_safepoint(evidence: &Evidence<'_>, stop: &Safepoint, span: Span, pauses: &
     );
     // The rest of a collection's safepoint is mostly its logging, which a slow disk can make long.
     let working = working.and_then(|whole| {
-        let is_inside = |pause: &&Cause| {
-            pause.start_ms + pause.time_ms > whole.start_ms - Nanos::from_millis(1)
-                && pause.start_ms < whole.start_ms + whole.time_ms
-        };
-        let paused: Nanos = pauses.iter().filter(|_| stop.for_gc).filter(is_inside).map(|pause| pause.overlap_ms).sum();
+        let first =
+            pauses.partition_point(|pause| pause.start_ms + pause.time_ms <= whole.start_ms - Nanos::from_millis(1));
+        let inside =
+            pauses[first..].iter().take_while(|pause| stop.for_gc && pause.start_ms < whole.start_ms + whole.time_ms);
+        let paused: Nanos = inside.map(|pause| pause.overlap_ms).sum();
         let what = if paused.0 > 0 { format!("{}, outside its pause", whole.what) } else { whole.what.clone() };
         Some(Cause { overlap_ms: Some(whole.overlap_ms - paused).filter(|rest| rest.0 > 0)?, what, ..whole })
     });
@@ -190,10 +190,7 @@ fn of_traps(evidence: &Evidence<'_>, span: Span) -> Vec<Cause> {
         .filter(|trap| Some(span.0) <= trap.at && trap.at <= Some(span.1) && !trap.frames.is_empty());
     let (fatal, comebacks) = (fatal_traps(scope), Comebacks::of(scope));
     let of_method = |traps: Vec<&Trap>| {
-        let (first, discarding) = (
-            traps[0],
-            traps.iter().filter(|&&trap| fatal.get(&trap.compilation).is_some_and(|&it| std::ptr::eq(it, trap))),
-        );
+        let (first, discarding) = (traps[0], traps.iter().filter(|&&trap| fatal.has(trap)));
         let away = discarding
             .filter_map(|trap| {
                 comebacks.cost([(scope.run.compilation(trap.compilation)?, trap.at)].into_iter()).away_from_top_tier_ms

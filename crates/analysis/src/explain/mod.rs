@@ -39,7 +39,7 @@ pub struct Incident {
     pub to_ms: Uptime,
     pub causes: Vec<Cause>,
     /// The part of that stretch in which all threads stood still.
-    pub stopped_ms: Nanos,
+    pub stopped_ms: Option<Nanos>,
     /// The part in which no stop, stall or wait is known.
     pub unexplained_ms: Nanos,
     /// What no source records for this moment.
@@ -83,8 +83,7 @@ pub fn explain<'a>(scope: &Scope<'a>, query: Query) -> Result<Answer<'a, Explana
                     .zip(clock(scope, last))
                     .map(|(from, to)| format!(" ({from} to {to})"))
                     .unwrap_or_default();
-                let (asked, gap) =
-                    (assumed.unwrap_or(uptime(at)), if first < at && at < last { ", with a gap there" } else { "" });
+                let (asked, gap) = (assumed.unwrap_or(uptime(at)), gap_around(scope, at).unwrap_or_default());
                 return Err(format!(
                     "{asked} is outside {}, which covers {} to {}{span}{gap}",
                     scope.label(),
@@ -115,6 +114,15 @@ pub fn explain<'a>(scope: &Scope<'a>, query: Query) -> Result<Answer<'a, Explana
     sources.sort_by_key(|source| (source.kind, source.from_ms));
     let moments = stretches.into_iter().map(|stretch| incident(&evidence, stretch, query.top)).collect();
     Ok(scope.answer(Explanation { moments, sources }, notes))
+}
+
+fn gap_around(scope: &Scope<'_>, at: Uptime) -> Option<String> {
+    let spans = || scope.run.sources.iter().filter_map(|source| source.span);
+    let (from, to) = (
+        spans().map(|span| span.1).filter(|&end| end < at).max()?,
+        spans().map(|span| span.0).filter(|&start| start > at).min()?,
+    );
+    Some(format!(", except for {} to {}", uptime(from), uptime(to)))
 }
 
 fn worst_stops(scope: &Scope<'_>) -> Vec<(Uptime, Nanos)> {
@@ -168,14 +176,18 @@ fn incident(evidence: &Evidence<'_>, (at, from, to): (Uptime, Uptime, Uptime), t
             kinds.contains(&source.kind) && source.span.is_some_and(|(first, last)| first <= at && at <= last)
         })
     };
-    let has_gc = run.gc.covered.iter().any(|&(first, last)| first <= at && at <= last)
-        || run.gc.by_log && run.gc.covered.last().is_some_and(|&(_, last)| last < at);
+    let has_gc = scope.covers_gc((at, at));
     let below = |threshold: Option<Nanos>, what| {
         threshold.filter(|time| time.0 > 0).map(|time| format!("{what} under {}", duration(time)))
     };
     let unknown = [
-        (!has_gc || run.gc.pauses.known().is_none()).then(|| format!("pauses ({})", gc::flags_for(scope))),
-        if has_gc && run.gc.safepoints.known().is_some() {
+        (!has_gc || run.gc.pauses.known().is_none()).then(|| {
+            match run.gc.covered.iter().find(|&&(start, _)| start > at) {
+                Some(&(start, _)) => format!("pauses (the GC log has them from {})", uptime(start)),
+                None => format!("pauses ({})", gc::flags_for(scope)),
+            }
+        }),
+        if run.gc.safepoints.known().is_some() {
             below(run.gc.safepoint_threshold, "safepoints")
         } else {
             Some("safepoints (-Xlog:safepoint)".to_owned())
@@ -196,7 +208,7 @@ fn incident(evidence: &Evidence<'_>, (at, from, to): (Uptime, Uptime, Uptime), t
         from_ms: from,
         to_ms: to,
         causes,
-        stopped_ms,
+        stopped_ms: has_gc.then_some(stopped_ms),
         unexplained_ms,
         unknown: unknown.into_iter().flatten().collect(),
     }

@@ -16,12 +16,13 @@ const CALM: Nanos = Nanos::from_millis(500);
 
 fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
     let (scope, run) = (&evidence.scope, evidence.scope.run);
+    let comebacks = std::cell::LazyCell::new(|| Comebacks::of(scope));
     let judge = |(class, lost): (Option<Symbol>, Vec<(&Invalidation, &Compilation)>)| {
         let (class, at, context) = (scope.text(class)?, lost[0].0.at?, scope.text(lost[0].0.dependency?.context)?);
         let before =
             run.compilations.iter().filter(|row| row.start.is_some_and(|start| at - CALM <= start && start < at));
         let was_warm = at.0 >= CALM && before.filter_map(|row| row.duration).sum::<Nanos>().0 < CALM.0 / 10;
-        let cost = Comebacks::of(scope).cost(lost.iter().map(|(invalidation, code)| (*code, invalidation.at)));
+        let cost = comebacks.cost(lost.iter().map(|(invalidation, code)| (*code, invalidation.at)));
         let (away, compiling) = (duration(cost.away_from_top_tier_ms), duration(cost.recompile_ms));
         // The JVM names an interface in place of its second implementation.
         let (what, load) = match class == context {

@@ -28,14 +28,19 @@ fn find(evidence: &Evidence<'_>) -> Option<Finding> {
         .filter(|queue| queue.tasks >= LEAST_TASKS && queue.wait_p90_ms >= Some(LONG_WAIT))?;
     let shares = evidence.heat.profile.as_ref().map(|profile| profile.totals().share);
     let slow = shares.as_ref().and_then(|share| Some(share.c1? + share.interpreter?));
-    let of_c2: Nanos = scope.compilations().filter(|row| row.tier == Some(4)).filter_map(|row| row.duration).sum();
-    let advice = match jvm.machine.processors {
-        _ if scope.run.has_exited() && scope.span()?.1.0 < SHORT_LIFE => {
-            format!("If it always ends this soon, -XX:TieredStopAtLevel=1 spares the {} for which C2 was busy. If it is meant to run long, give it more processors while it warms up.", duration(of_c2))
-        }
-        Some(processors @ 5..) => format!("Allow more compiler threads with -XX:CICompilerCount={processors}, and raise its load slowly after a start."),
-        _ => "Give it more processors while it warms up (with four, C2 gets a second thread), and raise its load slowly after a start.".to_owned(),
+    let more = match jvm.machine.processors {
+        Some(processors @ 5..) => format!("Allow more compiler threads with -XX:CICompilerCount={processors}"),
+        _ => "Give it more processors while it warms up (with four, C2 gets a second thread)".to_owned(),
     };
+    let is_short = scope.run.has_exited() && scope.span()?.1.0 < SHORT_LIFE;
+    let spared = shares
+        .and_then(|share| share.compiler)
+        .map(|share| format!(", which spares most of the {} of CPU time that the compilers took", percent(share)));
+    let of_tool = format!(
+        " If it is a tool that always ends this soon, add -XX:TieredStopAtLevel=1{}.",
+        spared.unwrap_or_default()
+    );
+    let advice = format!("{more}, and raise its load slowly after a start.{}", if is_short { &of_tool } else { "" });
     Some(Finding {
         evidence: format!(
             "One in ten of {} tasks for {} waited {} or more, and up to {} were queued.",

@@ -27,14 +27,14 @@ pub const KIND: Kind = Kind {
 const HIGH_SHARE: f64 = 0.1;
 const CRITICAL_SHARE: f64 = 0.3;
 /// Less says nothing of a program's steady state.
+const LEAST_PAUSES: usize = 3;
 const LEAST_PAUSED_MILLIS: f64 = 200.;
 
 fn find(evidence: &Evidence<'_>) -> Option<Finding> {
     let (totals, pauses) = (evidence.gc.as_ref()?, evidence.pauses(|_, _| true));
-    let share = totals
-        .pauses
-        .paused_share
-        .filter(|&share| share >= HIGH_SHARE && pauses.total.millis() >= LEAST_PAUSED_MILLIS)?;
+    let share = totals.pauses.paused_share.filter(|&share| {
+        share >= HIGH_SHARE && pauses.count >= LEAST_PAUSES && pauses.total.millis() >= LEAST_PAUSED_MILLIS
+    })?;
     let allocating = totals
         .memory
         .allocation_bytes_per_s

@@ -7,13 +7,17 @@ use crate::evidence::Evidence;
 use crate::units::{bytes, duration, percent, rate};
 use crate::{flags, gc};
 
-pub const KIND: Kind =
-    Kind { id: "heap-growth", needs: Needs::Sizes, causes: &[], find: |evidence| find(evidence).into_iter().collect() };
+pub const KIND: Kind = Kind {
+    id: "heap-growth",
+    needs: Needs::Floors,
+    causes: &[],
+    find: |evidence| find(evidence).into_iter().collect(),
+};
 
 /// Of the largest heap: the rise over the run, and the least rise between its thirds, which a cache that has filled lacks.
 const LARGE_RISE: f64 = 0.1;
 const STEADY_RISE: f64 = 0.01;
-const LEAST_FLOORS: usize = 4;
+pub const LEAST_FLOORS: usize = 4;
 const NEARLY_FULL: f64 = 0.9;
 /// In a run that long, any steady rise counts that would fill the heap within a day.
 const LONG_RUN: Nanos = Nanos::from_millis(600_000);

@@ -1,18 +1,23 @@
-//! One of the JVM's own checks fails again and again, so an exception is part of the normal flow.
+//! An exception is part of the normal flow: one of the JVM's own checks fails, or code makes one, again and again.
 
-use jitlens_model::{Compilation, Frame, Symbol};
+use jitlens_model::{Compilation, Frame, MethodId, MethodName, Symbol};
 
-use super::stake::of_method;
+use super::stake::{Stake, of_method};
 use super::{Finding, Kind, Needs};
+use crate::cpu::WeighedCall;
 use crate::evidence::Evidence;
 use crate::statistics::group;
-use crate::units::count;
+use crate::units::{count, percent};
 
 pub const KIND: Kind = Kind { id: "hot-throw", needs: Needs::CompileLog, causes: &[], find };
 
 /// While the method was profiled, or as traps afterwards.
 const LEAST_PROFILED: u32 = 50;
 const LEAST_TRAPS: usize = 500;
+const LEAST_MADE: u32 = 1000;
+/// Of CPU time, and of all the calls that the final code had seen.
+const RUNTIME_SHARE: f64 = 0.3;
+const CALL_SHARE: f64 = 0.002;
 
 const CHECKS: [(&str, &str, &str); 5] = [
     ("null_check", "NullPointerException", "Test for null"),
@@ -64,5 +69,62 @@ fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
             ..super::repeated_deopt::of_storm(evidence, site?, traps.len())
         })
     });
-    profiled.chain(trapped).collect()
+    profiled.chain(trapped).chain(made(evidence)).collect()
+}
+
+/// Filling in a stack trace and finding the handler are both the work of the JVM's runtime.
+fn made<'a>(evidence: &Evidence<'a>) -> Vec<Finding> {
+    let (names, heat) = (evidence.scope.names, &evidence.heat);
+    let is_exceptions = |method| ["Exception", "Error"].iter().any(|end| names.method(method).class.ends_with(end));
+    let is_making = |found: &WeighedCall<'_>| {
+        found.count >= Some(LEAST_MADE)
+            && is_exceptions(found.call.callee)
+            && !is_exceptions(found.caller())
+            && ["<init>", "forInputString"].contains(&names.method(found.call.callee).name)
+    };
+    let is_busy = |code: &&&Compilation| {
+        code.calls().iter().any(|call| call.count >= Some(LEAST_MADE) && is_exceptions(call.callee))
+    };
+    let calls = evidence.finals.iter().filter(is_busy).flat_map(|code| heat.calls(code)).filter(is_making);
+    let in_runtime = heat
+        .profile
+        .as_ref()
+        .filter(|profile| profile.knows_all_code())
+        .and_then(|profile| profile.totals().share.other);
+    let judge = |((_, exception), calls): ((MethodId, MethodId), Vec<WeighedCall<'a>>)| {
+        let (stake, busiest) = (Stake::of(evidence, &calls, 0.), *calls.iter().max_by_key(|found| found.count)?);
+        let finding = match in_runtime {
+            Some(share) => Finding {
+                cost: format!("Part of the {} of CPU time in the JVM's runtime.", percent(share)),
+                ..Finding::new(share >= RUNTIME_SHARE && stake.share_of_calls(evidence) >= CALL_SHARE, share / 2.)
+            },
+            None => stake.finding(true, "")?,
+        };
+        let site = users_site(evidence, busiest);
+        Some(Finding {
+            evidence: format!("It makes a {} as a matter of course: {} times while it was profiled.", names.method(exception).simple_class(), count(busiest.count? as usize)),
+            advice: "Return a value for the expected case, or check the input first. If it must throw, make the exception without a stack trace.".to_owned(),
+            ..finding.in_method(evidence, site.method, site.bci)
+        })
+    };
+    group(calls, |found| (found.caller(), found.call.callee)).into_iter().filter_map(judge).collect()
+}
+
+/// Where the JDK throws, as `Integer.parseInt` does, the user's call that leads there most often.
+fn users_site<'a>(evidence: &Evidence<'a>, first: WeighedCall<'a>) -> Frame {
+    let busiest_call = |inner: &WeighedCall<'a>| {
+        evidence
+            .refusals
+            .iter()
+            .copied()
+            .filter(|outer| outer.call.callee == inner.code.method)
+            .max_by_key(|outer| outer.count)
+    };
+    let calls = std::iter::successors(Some(first), busiest_call).take(4);
+    let mut sites = calls.flat_map(|found| {
+        found.code.path_of(found.call).map(move |call| Frame { method: found.code.caller_of(call), bci: call.bci })
+    });
+    sites
+        .find(|site| !MethodName::is_jdks(evidence.scope.names.method(site.method).class))
+        .unwrap_or(Frame { method: first.caller(), bci: first.call.bci })
 }

@@ -32,7 +32,8 @@ fn find(evidence: &Evidence<'_>) -> Option<Finding> {
     let (scope, all) = (&evidence.scope, &evidence.events.as_ref()?.pauses);
     // A collector aims at a goal that it is given, and misses it by a little as often as not.
     let given = scope.run.jvm.flag("MaxGCPauseMillis").and_then(|millis| millis.parse::<i64>().ok());
-    let goal = Nanos::from_millis(given.map_or(GOAL_MILLIS, |millis| millis.saturating_mul(2)));
+    let goal =
+        Nanos::from_millis(given.map_or(GOAL_MILLIS, |millis| millis.saturating_mul(2).min(CRITICAL_MILLIS as i64)));
     let long = || all.iter().copied().filter(|pause| pause.duration > goal);
     let (pauses, worst) = (Pauses::of(long()), long().max_by_key(|pause| pause.duration)?);
     let is_starved = worst

@@ -89,14 +89,16 @@ pub struct Unchecked {
 
 pub fn advise<'a>(scope: &Scope<'a>) -> Answer<'a, Advice> {
     let evidence = Evidence::of(scope);
-    let mut unchecked = Vec::<Unchecked>::new();
-    for kind in KINDS.iter().filter(|kind| !kind.needs.are_met(&evidence)) {
+    let (findings, mut unchecked) = (find(&evidence), Vec::<Unchecked>::new());
+    for kind in
+        KINDS.iter().filter(|kind| !kind.needs.are_met(&evidence) && findings.iter().all(|found| found.id != kind.id))
+    {
         match unchecked.iter_mut().find(|known| known.needs == kind.needs.remedy()) {
             Some(known) => known.ids.push(kind.id),
             None => unchecked.push(Unchecked { ids: vec![kind.id], needs: kind.needs.remedy() }),
         }
     }
-    let view = Advice { findings: find(&evidence), unchecked };
+    let view = Advice { findings, unchecked };
     scope.answer(view, [scope.run.jit_gaps.clone(), gc::notes(scope, false)].concat())
 }
 
@@ -111,7 +113,10 @@ pub(crate) fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
             let caused_by =
                 all.iter().filter(is_its_cause).max_by(|a, b| a.weight.total_cmp(&b.weight)).map(|cause| cause.id);
             let source = finding.method.and_then(|method| evidence.scope.source(method, finding.bci));
-            Finding { id: kind.id, caused_by, source, ..finding }
+            let advice = caused_by.map_or(finding.advice.clone(), |cause| {
+                format!("Mend {cause} first. If this remains: {}", finding.advice)
+            });
+            Finding { id: kind.id, caused_by, source, advice, ..finding }
         });
         all.extend(found.collect::<Vec<_>>());
     }

@@ -14,6 +14,8 @@ pub enum Needs {
     CodeCache,
     Causes,
     Sizes,
+    /// Of the heap, unless it hardly grew.
+    Floors,
     Pauses,
     Stalls,
     Safepoints,
@@ -43,6 +45,18 @@ impl Needs {
             Needs::CodeCache => !run.code_cache.is_empty(),
             Needs::Causes => tell(|pause| pause.cause.is_some()) || is_concurrent && run.gc.by_log,
             Needs::Sizes => tell(|pause| pause.heap.is_some()) || is_concurrent && run.gc.cycles.known().is_some(),
+            Needs::Floors => {
+                let heap = evidence.gc.as_ref().and_then(|gc| gc.memory.heap.as_ref());
+                let is_level = heap.is_none_or(|heap| {
+                    heap.last_after_bytes.saturating_sub(heap.first_after_bytes) <= heap.max_before_bytes / 10
+                });
+                Needs::Sizes.are_met(evidence)
+                    && (is_level
+                        || evidence
+                            .events
+                            .as_ref()
+                            .is_some_and(|events| crate::gc::floors(events).len() >= super::heap_growth::LEAST_FLOORS))
+            }
             Needs::Pauses => pauses.is_some(),
             Needs::Stalls => {
                 run.gc.stalls.known().is_some() || evidence.collector().is_some_and(|its| its != Collector::Z)
@@ -53,20 +67,28 @@ impl Needs {
                 evidence.safepoints.is_some()
                     || run.gc.by_log && pauses.is_some_and(Vec::is_empty) && run.jvm.flags.iter().any(were_logged)
             }
-            Needs::Cgroup => {
-                !run.throttling.is_empty() || run.jvm.machine.host.is_some() && run.jvm.machine.cpu_quota.is_none()
+            Needs::Cgroup => !run.throttling.is_empty() || run.jvm.machine.has_no_quota,
+        }
+    }
+
+    /// The kind of input that should meet it, which is none for what few inputs can.
+    pub fn topic(self) -> Option<Topic> {
+        match self {
+            Needs::Flags | Needs::CompileLog | Needs::Trees | Needs::Failures | Needs::Traps | Needs::CodeCache => {
+                Some(Topic::Compilations)
             }
+            Needs::Causes | Needs::Sizes | Needs::Pauses | Needs::Stalls => Some(Topic::Pauses),
+            Needs::Floors | Needs::Safepoints | Needs::Cgroup => None,
         }
     }
 
     pub fn remedy(self) -> &'static str {
         match self {
-            Needs::Flags | Needs::CompileLog | Needs::Trees | Needs::Failures | Needs::Traps | Needs::CodeCache => {
-                "a whole compile log, from `jitlens run` or -XX:+LogCompilation"
-            }
-            Needs::Causes | Needs::Sizes | Needs::Pauses | Needs::Stalls => "a GC log, from `jitlens run` or -Xlog:gc*",
             Needs::Safepoints => "a safepoint log, from `jitlens run` or -Xlog:safepoint",
-            Needs::Cgroup => "the cgroup's counters, from `jitlens run` or JFR",
+            Needs::Cgroup => "the cgroup's counters, from `jitlens run`, or from JFR in a container",
+            Needs::Floors => "a GC log with several collections of the old generation, from a longer run",
+            _ if self.topic() == Some(Topic::Pauses) => "a GC log, from `jitlens run` or -Xlog:gc*",
+            _ => "a whole compile log, from `jitlens run` or -XX:+LogCompilation",
         }
     }
 }

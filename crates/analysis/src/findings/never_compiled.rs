@@ -29,6 +29,7 @@ fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
     let is_compiled = |method| scope.run.compilations.iter().any(|row| row.method == method && row.is_compiled());
     let interpreted =
         profile.map_or(0, |profile| profile.samples.iter().filter(|sample| sample.place == Place::Interpreter).count());
+    let late = evidence.late_shares(Place::Interpreter);
     let by_calls = |(callee, calls): (MethodId, Vec<WeighedCall<'_>>)| {
         let samples = Some(evidence.heat.of_method(callee)).filter(|&own| own > 0).unwrap_or(interpreted);
         let finding = Stake::of(evidence, &calls, samples as f64)
@@ -44,8 +45,10 @@ fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
                 "Remove that -XX:CompileCommand=exclude, or its line in the command file.",
             ),
         };
-        // Our own samples do not say which method the interpreter ran, so the calls must be many too.
-        let is_called_often = calls.iter().filter_map(|found| found.count).map(u64::from).sum::<u64>() >= 5000;
+        // Our own samples do not say which method the interpreter ran, so the calls must be many too, or the
+        // interpreter must have most of the time.
+        let is_called_often = calls.iter().filter_map(|found| found.count).map(u64::from).sum::<u64>() >= 5000
+            || late.iter().any(|&(_, share)| share >= LATE_SHARE_OF_ALL);
         let finding =
             Finding { severity: if is_called_often { finding.severity } else { super::Severity::Info }, ..finding };
         Some(Finding {
@@ -61,8 +64,14 @@ fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
         .collect();
     let is_explained = found.iter().any(|finding| finding.severity > super::Severity::Info)
         || super::jit_restricted::restriction(scope).is_some();
+    let exclusion = scope
+        .run
+        .jvm
+        .flags
+        .iter()
+        .find(|flag| flag.starts_with("-XX:CompileCommand=exclude") || flag.starts_with("-XX:CompileOnly"));
     let is_calm = crate::warmup::settling(scope).is_none_or(|(_, is_busy)| !is_busy);
-    for (method, share) in evidence.late_shares(Place::Interpreter).into_iter().filter(|_| !is_explained) {
+    for (method, share) in late.iter().copied().filter(|_| !is_explained) {
         let finding = Finding {
             cost: format!("{} of CPU samples in the second half of the run.", percent(share)),
             ..Finding::new(true, share)
@@ -75,7 +84,8 @@ fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
             }),
             None => (share >= LATE_SHARE_OF_ALL && is_calm).then(|| Finding {
                 evidence: "The interpreter is still busy after the compilers have gone quiet.".to_owned(),
-                advice: "Try -XX:-DontCompileHugeMethods, and look for a CompileCommand that excludes a method. JFR's samples name the method.".to_owned(),
+                advice: exclusion.map_or("Try -XX:-DontCompileHugeMethods. JFR's samples name the method.".to_owned(), |flag| format!("Remove {flag}.")),
+subject: exclusion.cloned(),
                 ..finding
             }),
         });

@@ -18,6 +18,8 @@ pub const KIND: Kind = Kind {
 const HIGH_SHARE: f64 = 0.2;
 /// What was promoted is this many times what is still there, so most of it has died.
 const TURNOVER: u64 = 4;
+/// Of the young generation. Less is a start-up, or the rounding to regions.
+const LEAST_FILLINGS: u64 = 10;
 /// Of the run.
 const PAUSED_SHARE: f64 = 0.03;
 
@@ -27,6 +29,7 @@ fn find(evidence: &Evidence<'_>) -> Option<Finding> {
     let share = Some(promoted as f64 / allocated as f64).filter(|&share| share >= HIGH_SHARE)?;
     let live = gc::floors(events).iter().map(|&(_, bytes)| bytes).max().filter(|&live| promoted / TURNOVER >= live)?;
     let young = events.pauses.iter().filter_map(|pause| pause.used_in(Pool::YOUNG)).map(|(before, _)| before).max()?;
+    (promoted / LEAST_FILLINGS >= young).then_some(())?;
     let larger = young.max(live).saturating_mul(8);
     let heap = flags::max_heap(&evidence.scope.run.jvm)
         .filter(|&heap| heap < larger.saturating_mul(2))

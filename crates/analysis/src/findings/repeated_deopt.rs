@@ -41,11 +41,7 @@ fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
                 ..of_storm(evidence, last.frames[0], traps.len())
             });
         }
-        let discarding: Vec<&Trap> = traps
-            .iter()
-            .copied()
-            .filter(|&trap| fatal.get(&trap.compilation).is_some_and(|&it| std::ptr::eq(it, trap)))
-            .collect();
+        let discarding: Vec<&Trap> = traps.iter().copied().filter(|&trap| fatal.has(trap)).collect();
         let rounds = discarding.chunk_by(|a, b| a.at.zip(b.at).is_some_and(|(a, b)| b - a < ONE_ROUND)).count();
         (rounds >= LEAST_ROUNDS).then_some(())?;
         let code = || discarding.iter().filter_map(|trap| Some((scope.run.compilation(trap.compilation)?, trap.at)));

@@ -29,6 +29,10 @@ impl Stake {
         Stake { cpu, samples, calls, share: cpu.unwrap_or(calls / evidence.profiled_calls.max(1.)) }
     }
 
+    pub fn share_of_calls(&self, evidence: &Evidence<'_>) -> f64 {
+        self.calls / evidence.profiled_calls.max(1.)
+    }
+
     pub fn is_hot(&self) -> bool {
         self.share >= HOT_SHARE
             && if self.cpu.is_some() { self.samples >= LEAST_SAMPLES } else { self.calls >= LEAST_CALLS }

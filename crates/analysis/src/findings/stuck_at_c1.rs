@@ -37,7 +37,9 @@ fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
         let reaches_c2 = rows
             .iter()
             .any(|row| row.tier == Some(4) && row.outcome != Outcome::Failed && row.outcome != Outcome::Stale);
-        let was_given_up = last.tier == Some(1) && rows.iter().any(|row| matches!(row.tier, Some(2..)));
+        let was_given_up = last.tier == Some(1)
+            && last.bytecode_bytes > Some(TRIVIAL_BYTES)
+            && rows.iter().any(|row| matches!(row.tier, Some(2..)));
         let share = late
             .get(&method)
             .filter(|&&share| share >= LATE_SHARE && last.bytecode_bytes.is_none_or(|bytes| bytes > TRIVIAL_BYTES));

@@ -181,7 +181,7 @@ pub(crate) fn notes(scope: &Scope<'_>, asked: bool) -> Vec<String> {
             "Safepoints were recorded for only {part:.3} s of {whole:.3} s, so the real stops may be longer."
         ));
     }
-    if tables.covered.is_empty() {
+    if tables.covered.is_empty() && tables.pauses.len() + tables.cycles.len() > 0 {
         let remedy = if flags == GC_LOG_FLAGS { "the `uptime` decorator" } else { "-XX:+PrintGCTimeStamps" };
         notes.push(format!("The log has no time stamps, so rates and shares of time are unknown. Add {remedy}."));
     } else if run.clock_starts_late {

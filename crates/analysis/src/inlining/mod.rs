@@ -206,7 +206,9 @@ fn refusal<'a>(scope: &Scope<'a>, Found { code, call, .. }: Found<'a>) -> Refusa
     let (reason, callee) = (scope.text(call.reason), scope.names.method(call.callee));
     let explained = reason.and_then(reasons::explain);
     let (flag, measure) = explained.as_ref().map_or((None, Measure::Nothing), |reason| (reason.flag, reason.measure));
-    let limit = flag.and_then(|flag| flags::value(&scope.run.jvm, flag));
+    // C1 has limits of its own, which shrink with the depth.
+    let flag = flag.filter(|flag| code.tier == Some(4) || flag.starts_with("C1"));
+    let limit = flag.filter(|_| code.tier == Some(4)).and_then(|flag| flags::value(&scope.run.jvm, flag));
     let own_code = || {
         let earlier = |row: &&Compilation| {
             row.method == call.callee && row.tier == Some(4) && row.osr_bci.is_none() && row.ready() <= code.ready()

@@ -32,12 +32,7 @@ const REASONS: [(&str, &str, &str, Measure); 25] = {
         ),
         ("inlining too deep", "too many inlined calls enclose it", "MaxInlineLevel", Depth),
         ("recursive inlining", "the callee was already inlined into itself", "MaxRecursiveInlineLevel", Nothing),
-        (
-            "size > DesiredMethodLimit",
-            "this code had already inlined 8,000 bytes, which no flag can raise",
-            "",
-            Nothing,
-        ),
+        ("size > DesiredMethodLimit", "this code had already inlined 8,000 bytes", "ClipInlining", Nothing),
         ("NodeCountInliningCutoff", "this code had already grown too big for more", "", Nothing),
         (
             "virtual call",

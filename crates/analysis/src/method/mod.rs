@@ -139,23 +139,19 @@ impl<'a, 'h> Teller<'a, 'h> {
 pub fn stories<'a>(scope: &Scope<'a>, pattern: &Pattern, top: usize) -> Answer<'a, Stories<'a>> {
     let (run, heat) = (scope.run, Heat::of(scope));
     let teller = Teller::new(scope, &heat);
-    let mut mentions = HashMap::<MethodId, usize>::new();
-    let in_code =
-        run.compilations.iter().flat_map(|row| row.calls().iter().map(|call| call.callee).chain([row.method]));
-    in_code
-        .chain(teller.traps.keys().copied())
-        .chain(heat.methods())
-        .for_each(|method| *mentions.entry(method).or_default() += 1);
+    let mut named = scope.named_methods();
+    named.extend(heat.methods());
     let mut matched: Vec<MethodId> =
-        mentions.keys().copied().filter(|&id| pattern.matches(scope.names.method(id))).collect();
-    matched.sort_by_key(|&id| (Reverse((heat.of_method(id), mentions[&id])), scope.names.method(id)));
+        named.iter().copied().filter(|&id| pattern.matches(scope.names.method(id))).collect();
+    let mentions = |id| rows_of(&teller.compilations, &id).len() + rows_of(&teller.calls, &id).len();
+    matched.sort_by_cached_key(|&id| (Reverse((heat.of_method(id), mentions(id))), scope.names.method(id)));
 
     let mut notes = scope.jit_notes(None);
     if matched.is_empty() {
         notes.extend(scope.note_on_no_match(
             pattern,
             "method that was compiled, inlined or sampled",
-            mentions.keys().copied(),
+            named.into_iter(),
         ));
     }
     let methods: Vec<Story<'a>> = matched.iter().take(top).map(|&id| teller.story(id)).collect();

@@ -34,6 +34,7 @@ type PauseRow<'a> = (Option<f64>, f64, &'a str, Option<&'a str>);
 #[derive(Debug, Serialize)]
 pub struct RunReport<'a> {
     pub summary: Answer<'a, Summary<'a>>,
+    pub measured_from_ms: Option<jitlens_model::Uptime>,
     pub gc: Option<gc::Details<'a>>,
     pub series: Option<series::Series>,
     #[serde(flatten)]
@@ -102,6 +103,7 @@ fn of_run<'a>(scope: &Scope<'a>, runs: usize) -> RunReport<'a> {
     let series = series::series(&evidence, (MOST_STEPS / runs).max(100));
     drop(teller);
     RunReport {
+        measured_from_ms: crate::runs::measured_from(scope),
         gc: gc::gc(scope).view.gc,
         summary: summary::from_evidence(evidence),
         series,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use jitlens_model::{Nanos, Uptime};
+use jitlens_model::{GivenUp, Nanos, Topic, Uptime};
 use serde::Serialize;
 
 use crate::axis::Axis;
@@ -49,7 +49,7 @@ pub fn series(evidence: &Evidence<'_>, most_steps: usize) -> Option<Series> {
     let of_cpu = |value: fn(&crate::cpu::Shares) -> Option<f64>| {
         (0..axis.steps).map(|step| value(shares.get(step / wide)?)).collect::<Vec<_>>()
     };
-    let limit = code_cache::limit(run);
+    let (limit, has_only_starts) = (code_cache::limit(run), run.knows(Topic::Starts) && !run.knows(Topic::Ends));
     let values = [
         ("samples", of_ticks(|tick| Some(tick.samples? as f64))),
         ("interpreter", of_cpu(|share| share.interpreter)),
@@ -60,6 +60,14 @@ pub fn series(evidence: &Evidence<'_>, most_steps: usize) -> Option<Series> {
         ("gc", of_cpu(|share| share.gc)),
         ("other", of_cpu(|share| share.other)),
         ("busy", of_ticks(|tick| Some(tick.compilers_busy_percent? / 100.))),
+        (
+            "begun",
+            gather(
+                has_only_starts.then_some(0.),
+                |a, b| a + b,
+                &mut run.compilations.iter().filter(|_| has_only_starts).map(|row| (row.at(), 1.)),
+            ),
+        ),
         ("c1_queue", of_ticks(|tick| tick.c1_queue)),
         ("c2_queue", of_ticks(|tick| tick.c2_queue)),
         ("throttled", of_ticks(|tick| Some(tick.throttled_percent? / 100.))),
@@ -109,8 +117,23 @@ pub fn series(evidence: &Evidence<'_>, most_steps: usize) -> Option<Series> {
             ),
         ),
     ];
+    let is_covered = |name: &str, step: usize| match name {
+        "pause" | "stop" => scope.covers_gc((axis.start(step), axis.start(step + 1))),
+        "traps" => {
+            scope.given_up(GivenUp::CompileLog).is_none_or(|at| axis.start(step) < at)
+                && run.jit_covered.is_none_or(|(first, last)| first < axis.start(step + 1) && axis.start(step) < last)
+        }
+        _ => true,
+    };
     let rounded = |(name, values): (_, Vec<Option<f64>>)| {
-        (name, values.into_iter().map(|value| Some((value? * 1000.).round() / 1000.)).collect())
+        (
+            name,
+            values
+                .into_iter()
+                .enumerate()
+                .map(|(step, value)| Some((value.filter(|_| is_covered(name, step))? * 1000.).round() / 1000.))
+                .collect(),
+        )
     };
     let values = values.into_iter().filter(|(_, values)| values.iter().any(Option::is_some)).map(rounded).collect();
     Some(Series { from_s: axis.from.0.seconds(), step_s: axis.step.seconds(), steps: axis.steps, values })

@@ -16,11 +16,11 @@ pub const RUNS: Table = table!("runs", "A JVM. A count is null where the inputs 
     started: Text = answer.jvm.started.as_deref(), "uptime zero, in ISO 8601 and UTC";
     covered_ms: Real = scope.span().map(|(from, to)| to - from), "the time that the inputs cover";
     flags: Text = Some(answer.jvm.flags.join(" ")).filter(|flags| !flags.is_empty()), "its tuning flags";
-    compiled: Integer = scope.knows_compilations().then(|| scope.compilations().filter(|row| row.is_compiled()).count()), "successful compilations";
+    compiled: Integer = scope.count_compiled(), "successful compilations";
     jit_complete: Flag = scope.knows_compilations() && run.jit_gaps.is_empty(), "no compilation is known to be missing";
-    traps: Integer = run.traps.known().map(|rows| rows.iter().filter(|row| scope.window.contains(row.at)).count()), "how many fired";
-    pauses: Integer = run.gc.pauses.known().map(|rows| rows.iter().filter(|row| scope.window.contains(row.start)).count()), "of the collector";
-    safepoints: Integer = run.gc.safepoints.known().map(|rows| rows.iter().filter(|row| scope.window.contains(row.start)).count()), "that the inputs list";
+    traps: Integer = scope.count(&run.traps, |row| row.at), "how many fired";
+    pauses: Integer = scope.count(&run.gc.pauses, |row| row.start), "of the collector";
+    safepoints: Integer = scope.count(&run.gc.safepoints, |row| row.start), "that the inputs list";
     sample_period_ms: Real = run.sample_period, "the CPU time of one sample; null for JFR's";
     notes: Text = Some([&run.jit_gaps[..], &answer.notes].concat().join(" ")).filter(|notes| !notes.is_empty()), "what the inputs lack";
 });

@@ -8,6 +8,7 @@ use jitlens_analysis::{Focus, Scope, graal};
 use jitlens_output::parquet::Origin;
 use jitlens_output::{graal_csv, parquet, perfetto, sqlite};
 
+use crate::dataset;
 use crate::inputs::{self, Sources};
 use crate::printer::say;
 use crate::whole_file::{self, WholeFiles};
@@ -77,21 +78,27 @@ impl Export {
     }
 
     fn parquet(&self, scopes: &[Scope<'_>]) -> Result<()> {
-        let mut files = WholeFiles::default();
-        for (scope, table) in scopes.iter().flat_map(|scope| TABLES.map(|table| (scope, table))) {
-            let (jvm, folder) = (&scope.run.jvm, self.output.join(table.name));
-            let host = self.host.as_deref().or(jvm.machine.host.as_deref());
+        let (mut files, mut outdated) = (WholeFiles::default(), Vec::new());
+        for scope in scopes {
+            let (jvm, host) = (&scope.run.jvm, self.host.as_deref().or(scope.run.jvm.machine.host.as_deref()));
             let origin = Origin {
                 run: tables::run_id(scope, host),
                 host,
                 service: self.service.as_deref().or(jvm.program.as_deref()),
             };
-            fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
-            files.add(&folder.join(format!("{}.parquet", origin.run)), |file| {
-                Ok(parquet::write(file.as_file(), table, scope, &origin)?)
-            })?;
+            let (name, replaced) = dataset::place(&self.output, &origin.run, scope.span())?;
+            for table in TABLES {
+                let folder = self.output.join(table.name);
+                fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
+                files.add(&folder.join(&name), |file| Ok(parquet::write(file.as_file(), table, scope, &origin)?))?;
+                outdated.extend(replaced.iter().map(|name| folder.join(name)));
+            }
         }
-        files.finish()
+        files.finish()?;
+        outdated
+            .iter()
+            .filter(|path| path.exists())
+            .try_for_each(|path| fs::remove_file(path).with_context(|| path.display().to_string()))
     }
 
     fn graal_csv(&self, scopes: &[Scope<'_>]) -> Result<()> {

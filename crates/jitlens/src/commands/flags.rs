@@ -7,7 +7,7 @@ use crate::printer::say;
 #[derive(clap::Args)]
 pub struct Flags {
     /// The JVM's Java release: 8, 11, 17, 21, 25
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(7..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(8..))]
     jdk: u32,
     /// The folder that the JVM is to log into. It must be there when the JVM starts.
     #[arg(long, short, value_name = "DIR", default_value = "/var/log/jitlens")]

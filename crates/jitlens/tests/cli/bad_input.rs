@@ -151,3 +151,10 @@ fn jdk_7_numbers_osr_compilations_apart() {
     );
     assert_eq!(run["jvm"]["major"], 7);
 }
+
+#[test]
+fn lines_that_end_in_cr_alone_are_refused_by_name() {
+    let scratch = Scratch::new();
+    scratch.write("gc.log", crate::driver::fixture_text("cms-jdk8.log.gz").replace('\n', "\r"));
+    assert_has!(scratch.error("gc.log"), "lines end in CR alone");
+}

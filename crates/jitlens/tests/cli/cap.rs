@@ -39,7 +39,13 @@ fn a_class_generator_stays_under_a_small_cap_and_the_summary_says_what_is_missin
         }
         assert_eq!(servant.dismiss(), "");
         assert!(disk_use(&scratch.path().join("out"), pid) < 6 << 20);
-        let run = scratch.run("out");
+        let (run, warmup) = (scratch.run("out"), scratch.run("warmup out"));
+        let last = crate::driver::list(&warmup["ticks"]).last().unwrap();
+        assert!(
+            warmup["still_compiling"].is_null()
+                && last["compilers_busy_percent"].is_null()
+                && last["paused_percent"].is_number()
+        );
         assert_has!(notes(&run), "lacks compile times, inlining and failures from");
         assert_has!(
             scratch.read("report").split_whitespace().collect::<Vec<_>>().join(" "),
@@ -131,5 +137,20 @@ fn a_daemon_that_did_the_work_or_that_lives_on_is_named() {
             )
         );
         stdout(std::process::Command::new("sh").args(["-c", &format!("kill {survivor}")])).unwrap();
+    }
+}
+
+#[test]
+fn many_short_jvms_stay_under_the_cap_too() {
+    for jdk in Jdk::among(&[17]) {
+        let scratch = Scratch::new();
+        let script = format!(
+            "for i in $(seq 12); do {} -XX:CompileThresholdScaling=0.02 -cp {} Plant signs; done",
+            jdk.tool_path("java"),
+            classes().display()
+        );
+        stdout(scratch.jitlens("run --output out --max-size 4m -- sh -c").arg(script)).unwrap();
+        assert!(disk_use(&scratch.path().join("out"), 0) < 5 << 20);
+        assert_has!(notes(&scratch.runs("out")[0]), "lacks some or all logs of the last");
     }
 }

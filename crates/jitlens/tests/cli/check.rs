@@ -43,6 +43,10 @@ fn a_figure_that_is_unknown_or_incomplete_never_passes() {
     let (scratch, text) = with_tour();
     scratch.write("cut.log", &text[..text.len() / 2]);
     scratch.write("gc.log", fixture_bytes("g1-jdk25.log.gz"));
+    scratch.write("text.log", fixture_bytes("tour-jdk25.txt.gz"));
+    let gc = crate::driver::example_text("gc.log");
+    scratch.write("late.log/gc", &gc[gc.find("GC(40)").unwrap()..]);
+    scratch.write("late.log/jit", crate::driver::example_text("jit.log"));
     let pauses = crate::driver::fixture_text("g1-jdk25.log.gz")
         .lines()
         .filter(|line| line.contains("Pause") && line.ends_with("ms"))
@@ -55,6 +59,9 @@ fn a_figure_that_is_unknown_or_incomplete_never_passes() {
         ("gc.log --baseline jit.log", "gc.pauses <= baseline", 2, "in the baseline"),
         ("jit.log", "gc.pause_max_ms < 50", 2, "do not tell"),
         ("jit.log", "no heap-growth", 2, "needs a GC log"),
+        ("late.log", "no long-pause", 2, "incomplete"),
+        ("text.log", "no warning", 2, "whole compile log"),
+        ("gc.log", "gc.pause_max_ms < 5%", 2, "is no share"),
         ("jit.log", "jit.compield < 5", 2, "the nearest name is 'compiled'"),
         ("cut.log", "jit.compiled < 100000", 2, "incomplete"),
         ("cut.log", "no critical", 2, "whole compile log"),

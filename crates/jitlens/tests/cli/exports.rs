@@ -47,9 +47,10 @@ fn sqlite_parquet_and_sql_have_the_same_rows_as_the_logs() {
     let scratch = with_example();
     scratch.text("export in --to sqlite --output db");
     // The same run again replaces itself, and another host's goes beside it.
-    for options in ["", "", " --host other --service o'Brien"] {
+    for options in [" --until 1s", " --since 1001ms", "", "", " --host other --service o'Brien"] {
         scratch.text(&format!("export in --to parquet --output set{options}"));
     }
+    assert_has!(scratch.error("export in --to parquet --output set --since 1s"), "already has this JVM from 0 ms");
     let query = "SELECT (SELECT count(*) FROM {pauses}), (SELECT count(*) FROM {traps}), count(*) FROM {compilations} WHERE outcome = 'compiled' AND tier > 0";
     let (plain, of_files) = (
         query.replace(['{', '}'], ""),
@@ -150,6 +151,7 @@ fn no_output_shows_the_environment_a_property_or_an_argument() {
             shown += &scratch.read(file);
         }
         assert_eq!(shown.lines().find(|line| line.contains("hush")), None);
+        assert_has!(scratch.text("in --show-arguments"), "Hoard steady hush4");
         assert!(scratch.read("a").contains("-Xmx77m") && scratch.read("in/r.jfr").contains("hush1"));
     }
 }

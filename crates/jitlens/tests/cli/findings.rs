@@ -78,7 +78,7 @@ findings! {
     gc_overhead: 21, "-Xmn8m", "-XX:+UseSerialGC -Xms2g -Xmx2g Hoard queue", Remedy::Without, "";
     long_pause: 25, "-XX:+UseSerialGC -Xmx1g", "Hoard chain", Remedy::Flags(1), "";
     full_gc: 17, "-XX:+UseSerialGC -Xmx64m", "Hoard tight", Remedy::Flags(2), "";
-    explicit_gc: 11, "-XX:+UseG1GC", "Hoard explicit", Remedy::Flags(1), "System.gc()";
+    explicit_gc: 11, "-XX:+UseG1GC", "Hoard explicit", Remedy::Code, "System.gc()";
     evacuation_failure: 21, "-XX:+UseG1GC -Xmx64m", "Hoard tight", Remedy::Flags(2), "";
     humongous_allocation: 17, "-XX:+UseG1GC -Xmx96m", "Hoard arrays", Remedy::Flags(1), "";
     allocation_stall: 25, "-XX:+UseZGC -Xmx64m", "Hoard queue", Remedy::Flags(2), "";
@@ -89,9 +89,10 @@ findings! {
 
 #[test]
 fn megamorphic_call() {
-    if let Some((found, scratch)) = provoke("megamorphic-call", 25, "-Xbatch", "Plant shapes", Remedy::Code) {
+    if let Some((found, scratch)) = provoke("megamorphic-call", 8, "-Xbatch", "Plant shapes", Remedy::Code) {
         assert_eq!([&found["subject"], &found["source"]], ["Plant::areas", &line_with("Plant.java", "megamorphic")]);
         assert_has!(scratch.text("before"), "megamorphic-call  Plant::areas");
+        assert_eq!(warnings(&scratch, "before").len(), 1);
         assert_eq!(warnings(&scratch, "after"), [] as [Value; 0]);
         // The counts alone show it too.
         let _ = std::fs::remove_file(scratch.path().join("before/measured.jsonl"));
@@ -119,6 +120,9 @@ fn a_leak_that_ends_in_an_out_of_memory_error_stands_before_its_symptoms() {
 fn hot_throw() {
     if let Some((found, _)) = provoke("hot-throw", 8, "-Xbatch", "Plant throw", Remedy::Code) {
         assert_eq!([&found["subject"], &found["source"]], ["Plant::lookUp", &line_with("Plant.java", "throws")]);
+    }
+    if let Some((found, _)) = provoke("hot-throw", 21, "-Xbatch", "Plant parse", Remedy::Code) {
+        assert_eq!(found["subject"], "Plant::parse");
     }
 }
 

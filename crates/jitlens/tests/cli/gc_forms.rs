@@ -89,3 +89,19 @@ fn unreadable_events_are_counted_and_other_jvms_named() {
     scratch.write("j9", "<?xml version=\"1.0\" ?>\n\n<verbosegc xmlns=\"http://www.ibm.com/j9/verbosegc\">\n");
     assert_has!(scratch.error("summary j9"), "OpenJ9");
 }
+
+#[test]
+fn a_rotated_file_of_jdk_8_does_not_continue_another_jvms_log() {
+    let (scratch, text) = (Scratch::new(), crate::driver::fixture_text("cms-jdk8.log.gz"));
+    let later = regex::Regex::new(r"(?m)^\S+T\S+: (\d+\.\d+: )").unwrap().replace_all(&text, "9$1");
+    scratch.write(
+        "later",
+        format!(
+            "2027-01-02 10:00:00 GC log file created gc.log.1\n{}",
+            later.replace("MaxHeapSize=5", "MaxHeapSize=6")
+        ),
+    );
+    scratch.write("cms", text);
+    scratch.write("g1", crate::driver::fixture_text("g1-jdk25.log.gz"));
+    assert_eq!([scratch.runs("cms later").len(), scratch.runs("g1 later").len()], [2, 2]);
+}

@@ -3,6 +3,7 @@
 //! A JVM's logs cannot be switched off. So a log is cut loose: a copy takes its name, and the file that the JVM goes on
 //! writing to, which now has none, is emptied at every look. The JVM notices nothing.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
@@ -20,6 +21,12 @@ pub struct Cap {
     loose: Vec<(u32, File)>,
     /// The files that stand in for loose ones.
     copies: Vec<(PathBuf, u64)>,
+    /// The files that were there when their step was reached. What they had by then is kept.
+    spared: HashSet<PathBuf>,
+    /// The JVMs that had their logs by the last step.
+    earlier: HashSet<u32>,
+    /// Those that have lost a log since.
+    pub left_out: HashSet<u32>,
 }
 
 /// A file that a running JVM writes to, and the step at which it is given up.
@@ -30,9 +37,22 @@ struct Growing {
     bytes: u64,
 }
 
+fn step_of(log: &str) -> GivenUp {
+    if log.starts_with("jit") { GivenUp::CompileLog } else { GivenUp::Everything }
+}
+
 impl Cap {
     pub fn new(bytes: u64, folder: &Path) -> Cap {
-        Cap { bytes, folder: folder.to_owned(), reached: None, loose: Vec::new(), copies: Vec::new() }
+        Cap {
+            bytes,
+            folder: folder.to_owned(),
+            reached: None,
+            loose: Vec::new(),
+            copies: Vec::new(),
+            spared: HashSet::new(),
+            earlier: HashSet::new(),
+            left_out: HashSet::new(),
+        }
     }
 
     fn growing(&self, running: &[u32]) -> Vec<Growing> {
@@ -41,13 +61,7 @@ impl Cap {
         });
         let logs =
             logs_in(&self.folder).into_iter().filter(|(name, _)| name.ends_with(".log") || name.ends_with(".current"));
-        let logs = logs.map(|(name, pid)| {
-            (
-                if name.starts_with("jit") { GivenUp::CompileLog } else { GivenUp::Everything },
-                pid,
-                self.folder.join(name),
-            )
-        });
+        let logs = logs.map(|(name, pid)| (step_of(&name), pid, self.folder.join(name)));
         let measured = |(step, pid, path): (GivenUp, u32, PathBuf)| {
             let file = fs::symlink_metadata(&path).ok()?;
             let is_copy = self.copies.iter().any(|(copy, inode)| *copy == path && *inode == file.ino());
@@ -74,11 +88,32 @@ impl Cap {
         let is_due = |&&(_, needed, percent): &&(GivenUp, u64, u64)| needed >= self.bytes / 100 * percent;
         let reached = before.max(steps.iter().rfind(is_due).map(|step| step.0));
         self.reached = reached;
+        self.spared.extend(
+            growing
+                .iter()
+                .filter(|file| before < Some(file.step) && Some(file.step) <= reached)
+                .map(|file| file.path.clone()),
+        );
         for file in growing.iter().filter(|file| Some(file.step) <= reached) {
             // On an error the file stays as it is, and the next look tries again.
-            let _ = self.cut_loose(file, Some(file.step) > before);
+            if self.cut_loose(file, self.spared.contains(&file.path)).is_ok() {
+                self.spared.remove(&file.path);
+            }
         }
+        self.remove_latecomers(before);
         steps.into_iter().map(|step| step.0).filter(|&step| before < Some(step) && Some(step) <= self.reached).collect()
+    }
+
+    /// A JVM may come and go between two looks.
+    fn remove_latecomers(&mut self, before: Option<GivenUp>) {
+        for (name, pid) in logs_in(&self.folder) {
+            if self.reached != before {
+                self.earlier.insert(pid);
+            } else if Some(step_of(&name)) <= self.reached && !self.earlier.contains(&pid) {
+                self.left_out.insert(pid);
+                let _ = (!crate::supervise::is_running(pid)).then(|| fs::remove_file(self.folder.join(name)));
+            }
+        }
     }
 
     pub fn reached(&self) -> impl Iterator<Item = GivenUp> {

@@ -13,8 +13,9 @@ pub struct Quota {
 }
 
 impl Quota {
-    /// The tightest among the process's group and those above it that are in sight.
-    pub fn of(process: &Process) -> Option<Quota> {
+    /// The tightest among the process's group and those above it that are in sight. The outer `None` is where no
+    /// group is.
+    pub fn of(process: &Process) -> Option<Option<Quota>> {
         let (groups, mounts) = (process.cgroups().ok()?, Process::myself().ok()?.mountinfo().ok()?);
         let folders = groups.0.iter().flat_map(|group| {
             mounts.iter().filter_map(|mount| {
@@ -25,7 +26,9 @@ impl Quota {
                 Some(below.ancestors().map(|path| mount.mount_point.join(path)))
             })
         });
-        folders.flatten().filter_map(|folder| Quota::at(&folder)).min_by(|a, b| a.processors.total_cmp(&b.processors))
+        let folders: Vec<PathBuf> = folders.flatten().filter(|folder| folder.join("cpu.stat").exists()).collect();
+        let quotas = folders.iter().filter_map(|folder| Quota::at(folder));
+        (!folders.is_empty()).then(|| quotas.min_by(|a, b| a.processors.total_cmp(&b.processors)))
     }
 
     fn at(folder: &Path) -> Option<Quota> {

@@ -61,6 +61,7 @@ pub fn record(words: &[OsString], folder: Folder, settings: Settings) -> Result<
     }
     let unsampled = sampler.err().map(|reason| format!("The recording has no CPU samples: {reason}."));
     let unwritten = recorder.journal.finish();
+    launched.wants_compile_log &= recorder.cap.reached().next().is_none();
     let mut ended = launched.finish(true)?;
     ended.notes.extend(unsampled.into_iter().chain(unwritten).filter(|_| ended.recorded).chain(bystanders.notes()));
     Ok(ended)
@@ -93,6 +94,7 @@ impl Recorder {
                 self.journal.close();
             }
         }
+        launched.folder.late_jvms.set(self.cap.left_out.len());
         self.journal.flush();
     }
 

@@ -1,6 +1,6 @@
 //! What stands above every view: which JVM it is about, and what to know before trusting it.
 
-use jitlens_analysis::{Answer, JvmFacts};
+use jitlens_analysis::Answer;
 
 use super::page::{FAINT, Page, STRONG, WARNING};
 use super::units::{duration, uptime};
@@ -16,6 +16,7 @@ pub fn each_run<'a, V>(
             page.end();
         }
         heading(page, answer, runs.len() > 1);
+        answer.jvm.command_line.iter().for_each(|line| _ = page.put(FAINT, line).end());
         notes(page, answer);
         view(page, answer);
     }
@@ -28,7 +29,7 @@ fn heading<V>(page: &mut Page<'_>, answer: &Answer<'_, V>, numbered: bool) {
     }
     page.put(STRONG, &jvm.label);
     let facts = [
-        jdk(jvm),
+        jvm.release.as_ref().map(|release| format!("JDK {release}")),
         jvm.collector.map(|collector| collector.name().to_owned()),
         jvm.pid.map(|pid| format!("pid {pid}")),
         jvm.logged_from_ms.zip(jvm.uptime_ms).map(|(first, last)| match first.0 {
@@ -44,14 +45,6 @@ fn heading<V>(page: &mut Page<'_>, answer: &Answer<'_, V>, numbered: bool) {
         page.put(FAINT, " · ").text(fact);
     }
     page.end();
-}
-
-fn jdk(jvm: &JvmFacts<'_>) -> Option<String> {
-    let version = jvm.version?;
-    Some(match jvm.major {
-        Some(major @ ..=8) if !version.starts_with("1.") => format!("JDK {major} (HotSpot {version})"),
-        _ => format!("JDK {version}"),
-    })
 }
 
 pub fn notes<V>(page: &mut Page<'_>, answer: &Answer<'_, V>) {

@@ -18,7 +18,14 @@ fn places(share: &Shares) -> [(&'static str, Option<f64>); 7] {
         ("code of unknown tier", share.unknown_tier.filter(|&share| share > 0.)),
         ("compiler threads", share.compiler),
         ("GC threads", share.gc),
-        ("runtime and native", share.other),
+        (
+            if share.c2.is_none() && share.compiler.is_some() {
+                "compiled and native code"
+            } else {
+                "stubs and native code"
+            },
+            share.other,
+        ),
     ]
 }
 
@@ -46,7 +53,7 @@ pub fn hot(page: &mut Page<'_>, runs: &[Answer<'_, Hot<'_>>]) {
         let Some((cpu, methods)) = answer.view.cpu.as_ref().zip(answer.view.methods.as_ref()) else { return };
         title(page, cpu);
         for (name, share) in places(&cpu.share).into_iter().filter_map(|(name, share)| Some((name, share?))) {
-            page.text(format_args!("  {name:<21}{:>6} ", percent(share)))
+            page.text(format_args!("  {name:<25}{:>6} ", percent(share)))
                 .put(ACCENT, "█".repeat((share * 50.).round() as usize))
                 .end();
         }

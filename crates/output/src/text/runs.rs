@@ -79,7 +79,7 @@ pub(super) fn summaries(page: &mut Page<'_>, runs: &[Answer<'_, Summary<'_>>]) {
         runs.iter().map(row),
     );
     let window = if runs.iter().any(|answer| answer.measurement_only) {
-        "The figures are of the measurement iterations. "
+        "The figures are of the measurement iterations, where those are known. "
     } else {
         ""
     };

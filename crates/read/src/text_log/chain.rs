@@ -67,6 +67,8 @@ impl<'n> Chain<'n> {
         let slack = length.map_or(STAMP_SLACK, |length| Nanos(length.0 / 2).clamp(Nanos::from_millis(2), STAMP_SLACK));
         if next.has_start
             || ours.stream != next.stream
+            || next.rotated && next.header[0].is_some() && ours.header != next.header
+            || ours.ids.is_some() != next.ids.is_some() && next.has_pauses && ours.has_pauses
             || differ(ours.pid, next.pid)
             || differ(family(ours), family(next))
             || same_start == Some(false)
@@ -103,6 +105,10 @@ impl<'n> Chain<'n> {
         ours.ids = [ours.ids, next.ids].into_iter().flatten().max_by_key(|&(_, _, highest)| highest);
         (ours.stream, ours.pid, ours.collector) =
             (next.stream, ours.pid.or(next.pid), ours.collector.or(next.collector));
+        ours.has_pauses |= next.has_pauses;
+        if ours.header[0].is_none() {
+            ours.header.clone_from(&next.header);
+        }
         self.segments.push((joint, segment));
     }
 

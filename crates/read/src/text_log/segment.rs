@@ -10,6 +10,7 @@ use super::Stamp;
 use super::assembler::Assembler;
 use super::record::{Batch, Fact, Record, Timed, What};
 use crate::damage::Damage;
+use crate::gc_log;
 
 /// A collector gives out a few ids without logging them, and logs a few out of turn.
 pub const ID_SLACK: u32 = 3;
@@ -33,6 +34,8 @@ pub struct Bounds {
     pub stream: u64,
     pub has_start: bool,
     pub has_events: bool,
+    /// One JVM numbers all of its collections, or none.
+    pub has_pauses: bool,
     /// It begins with JDK 8's line on a new file.
     pub rotated: bool,
     pub first: Stamp,
@@ -44,6 +47,8 @@ pub struct Bounds {
     first_compiled: [bool; 2],
     pub collector: Option<Collector>,
     pub pid: Option<u32>,
+    /// The JVM's version and its options, which JDK 8 repeats in each file.
+    pub header: [Option<String>; 2],
     /// The number that may be a pid, for as long as it is the same on every line.
     process: Option<Option<u32>>,
 }
@@ -97,12 +102,18 @@ impl Bounds {
         match &timed.what {
             What::Fact(fact) => {
                 self.has_start = !self.rotated;
-                if let Fact::Collector(collector) = fact {
-                    self.collector = Some(*collector);
+                match fact {
+                    Fact::Collector(collector) => self.collector = Some(*collector),
+                    Fact::Version(version) => self.header[0] = Some(version.clone()),
+                    Fact::Arguments(options) => self.header[1] = Some(options.clone()),
+                    _ => {}
                 }
             }
             What::Rotated => self.rotated = true,
-            What::Gc(line) => (self.has_events, self.collector) = (true, self.collector.or(line.collector())),
+            What::Gc(line) => {
+                (self.has_events, self.collector) = (true, self.collector.or(line.collector()));
+                self.has_pauses |= matches!(line, gc_log::Line::Open(_) | gc_log::Line::End { .. });
+            }
             What::Jit(line) => {
                 if let Some(way) = line.first_of_jvm() {
                     (self.has_start, self.first_compiled[usize::from(way)]) = (true, true);

@@ -47,8 +47,14 @@ impl Vitals {
         if let Some(jvm) = (self.counters.is_none() && is_young).then(|| JvmProcess::open(self.pid).ok()).flatten() {
             self.counters = jvm.counters();
             if self.own_pid.replace(jvm.own_pid).is_none() {
-                self.quota = Quota::of(&jvm.process);
-                journal.write(jvm.own_pid, clock::now(), Entry::Machine(self.machine(&jvm)));
+                let quota = Quota::of(&jvm.process);
+                let has_no_quota = matches!(quota, Some(None));
+                self.quota = quota.flatten();
+                journal.write(
+                    jvm.own_pid,
+                    clock::now(),
+                    Entry::Machine(Machine { has_no_quota, ..self.machine(&jvm) }),
+                );
             }
         }
         (self.due, self.interval) = (Instant::now() + self.interval, self.interval.mul_f32(1.01).min(LONGEST_INTERVAL));
@@ -70,8 +76,8 @@ impl Vitals {
             host: rustix::system::uname().nodename().to_str().ok().map(str::to_owned),
             // HotSpot rounds a quota up.
             processors: processors.map(|all| cpu_quota.map_or(all, |quota| all.min(quota.ceil() as u32))),
-            memory_bytes: None,
             cpu_quota,
+            ..Machine::default()
         }
     }
 }

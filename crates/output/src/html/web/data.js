@@ -14,9 +14,10 @@
  *   histogram: {under_ms: number, count: number}[], managers: Manager[],
  *   heap: {last_after_bytes: number, max_capacity_bytes: Maybe} | null}} Gc
  * @typedef {{run: number, notes: string[], findings: Finding[],
- *   jvm: {label: string, version: string | null, pid: Maybe, collector: string | null, started: string | null,
- *     uptime_ms: Maybe, flags: string[]},
- *   jit: {compiled: Maybe, failed: Maybe, traps: Maybe, time_ms: Maybe, complete: boolean} | null,
+ *   jvm: {label: string, release: string | null, pid: Maybe, collector: string | null, started: string | null,
+ *     uptime_ms: Maybe, flags: string[], command_line?: string},
+ *   jit: {compiled: Maybe, failed: Maybe, traps: Maybe, time_ms: Maybe, complete: boolean,
+ *     jvm_totals: {compiled: number, time_ms: number} | null} | null,
  *   safepoints: {max_ms: Maybe, longest: {at_ms: Maybe, operation: string | null} | null, other: Durations[]} | null,
  *   cpu: {samples: number, time_ms: Maybe, share: Record<string, Maybe>} | null}} Summary
  * @typedef {{depth: number, bci: number, source: string | null, callee: string, callee_bytes: Maybe, verdict: string,
@@ -33,7 +34,7 @@
  * @typedef {[method: number, seconds: Maybe, count: number]} Occurrences
  * @typedef {[method: number, seconds: Maybe, tier: Maybe, millis: Maybe, bytes: Maybe, failed: boolean]} Compilation
  * @typedef {[seconds: Maybe, millis: number, kind: string, cause: string | null]} Pause
- * @typedef {{summary: Summary, gc: Gc | null, series: Series | null, methods: [string, string, string | null][],
+ * @typedef {{summary: Summary, measured_from_ms: Maybe, gc: Gc | null, series: Series | null, methods: [string, string, string | null][],
  *   compilations: Compilation[] | null, traps: Occurrences[] | null, samples: Occurrences[] | null,
  *   pauses: Pause[] | null, has_all_pauses: boolean, pages: Page[], left_out: string[]}} Run
  * @typedef {{method: string, caller: string | null, source: string | null, before: string, after: string,

@@ -68,14 +68,14 @@ function build(run) {
     ),
   );
   const facts = [
-    jvm.version && `JDK ${jvm.version}`,
+    jvm.release && `JDK ${jvm.release}`,
     jvm.collector,
     jvm.pid && `pid ${jvm.pid}`,
     jvm.uptime_ms && duration(jvm.uptime_ms),
     jvm.started && `started ${jvm.started}`,
   ];
   const tuning = jvm.flags.filter((flag) => !/Log|Print|Xlog|Unlock|FlightRecord/.test(flag));
-  const flags = tuning.length > 0 && make("p", "code wraps", tuning.join(" "));
+  const flags = make("p", "code wraps", jvm.command_line ?? tuning.join(" "));
   fill(
     whole,
     make("h1", {}, jvm.label),
@@ -98,7 +98,10 @@ function build(run) {
 let shown;
 
 function show() {
-  const run = report.runs.find(({ summary }) => String(summary.run) === get("run")) ?? report.runs[0];
+  const run =
+    report.runs.find(({ summary }) => String(summary.run) === get("run")) ??
+    report.runs.find(({ summary }) => report.diffs[0]?.after.runs.includes(summary.run)) ??
+    report.runs[0];
   if (shown?.run !== run) {
     shown?.parts[0].close();
     shown = build(run);

@@ -26,7 +26,7 @@ const path = (run, sites) =>
 function stepRow(run, step) {
   const facts = [
     step.count > 1 && `${count(step.count)} times`,
-    step.invocations !== null && `after ${count(step.invocations)} calls`,
+    step.invocations !== null && `after ${count(step.invocations)} ${step.invocations === 1 ? "call" : "calls"}`,
     step.time_ms !== null && `in ${compileTime(step.time_ms)}`,
     step.native_bytes !== null && bytes(step.native_bytes),
     step.reason,

@@ -85,6 +85,7 @@ export function methods(run) {
     ariaLabel: "Search methods",
     oninput: () => go({ search: search.value }, true),
   });
+  const hasTimes = run.compilations?.some((row) => row[3] !== null);
   let most = ROWS_AT_FIRST;
   function update() {
     search.value = get("search") ?? "";
@@ -112,7 +113,7 @@ export function methods(run) {
       [
         "cpu",
         "CPU",
-        run.samples,
+        run.samples?.length,
         (row) => (row.cpu ? bar(row.cpu / hottest, percent(Math.min(row.cpu / all, 1))) : ""),
       ],
       [
@@ -123,12 +124,12 @@ export function methods(run) {
       ],
       ["compiled", "compiled", run.compilations, (row) => count(row.compiled)],
       ["failed", "failed", run.summary.jit?.failed, (row) => count(row.failed)],
-      ["time", "compile time", run.compilations, (row) => (row.compiled + row.failed ? compileTime(row.time) : "")],
-      ["size", "native size", run.compilations, (row) => (row.compiled ? bytes(row.size) : "")],
+      ["time", "compile time", hasTimes, (row) => (row.compiled + row.failed ? compileTime(row.time) : "")],
+      ["size", "native size", run.compilations?.some((row) => row[4]), (row) => (row.compiled ? bytes(row.size) : "")],
       ["traps", "traps", run.traps, (row) => count(row.traps)],
     ];
     const columns = possible.filter(([, , isKnown]) => isKnown);
-    const asked = get("sort") ?? (run.samples ? "cpu" : "time");
+    const asked = get("sort") ?? (run.samples?.length ? "cpu" : hasTimes ? "time" : "compiled");
     const [key, isReversed] = [
       columns.find(([key]) => key === asked.replace(/^-/, ""))?.[0] ?? "name",
       asked.startsWith("-"),

@@ -5,7 +5,7 @@ import { findMethod } from "data.js";
 import { make, missing, section, tile } from "dom.js";
 import { bytes, count, duration, percent, rate, uptime } from "units.js";
 
-/** @import { Finding, Run } from "data.js" */
+/** @import { Finding, Run, Summary } from "data.js" */
 
 /** @param {number | null | undefined} millis @param {Run} run */
 function around(millis, run) {
@@ -13,14 +13,29 @@ function around(millis, run) {
   return millis == null ? {} : { from: Math.max(millis / 1000 - reach, 0), to: millis / 1000 + reach };
 }
 
+/** @param {string} label */
+const lacking = (label) => tile(label, "?", "not recorded");
+
+/** @param {Summary["jit"]} jit */
+function jitTile(jit) {
+  const traps = jit?.traps == null ? "" : `, ${count(jit.traps)} ${jit.traps === 1 ? "trap" : "traps"}`;
+  const [own, at] = [jit?.complete ? null : jit?.jvm_totals, link({ at: "methods" })];
+  if (own) return tile("Compilations", count(own.compiled), `took ${duration(own.time_ms)}, by the JVM's count`, at);
+  if (jit?.compiled == null) return lacking("Compilations");
+  const least = jit.complete ? "" : "≥ ";
+  return tile(
+    "Compilations",
+    least + count(jit.compiled),
+    `${jit.time_ms === null ? "untimed" : `took ${least}${duration(jit.time_ms)}`}${traps}`,
+    at,
+  );
+}
+
 /** @param {Run} run */
 function tiles(run) {
   const { gc, summary } = run;
   const { jit, safepoints, cpu } = summary;
   const stop = safepoints?.longest;
-  /** @param {string} label */
-  const lacking = (label) => tile(label, "?", "not recorded");
-  const traps = jit?.traps == null ? "" : `, ${count(jit.traps)} traps`;
   return make("div", "tiles", [
     stop
       ? tile(
@@ -31,7 +46,9 @@ function tiles(run) {
         )
       : safepoints
         ? tile("Longest stop", "none", "no safepoint")
-        : lacking("Longest stop"),
+        : gc?.pause_max_ms
+          ? tile("Longest stop", `≥ ${duration(gc.pause_max_ms)}`, "a GC pause; no safepoints logged")
+          : lacking("Longest stop"),
     gc?.pause_total_ms == null
       ? lacking("GC pauses")
       : tile(
@@ -50,14 +67,7 @@ function tiles(run) {
       : gc?.pauses === 0
         ? tile("Heap after GC", "?", "no collection yet")
         : lacking("Heap after GC"),
-    jit?.compiled == null
-      ? lacking("Compilations")
-      : tile(
-          "Compilations",
-          `${jit.complete ? "" : "≥ "}${count(jit.compiled)}`,
-          `${jit.time_ms === null ? "untimed" : `took ${duration(jit.time_ms)}`}${traps}`,
-          link({ at: "methods" }),
-        ),
+    jitTile(jit),
     cpu
       ? tile(
           "CPU in C2 code",
@@ -118,6 +128,17 @@ export function overview(run) {
   );
   return [
     ...notes.map((note) => make("p", "note", note)),
+    run.measured_from_ms !== null &&
+      make(
+        "p",
+        {},
+        "These figures are of the whole fork. ",
+        make(
+          "a",
+          leadsTo({ from: run.measured_from_ms / 1000, to: (run.summary.jvm.uptime_ms ?? 0) / 1000, at: "timeline" }),
+          "Narrow it to the measurement iterations",
+        ),
+      ),
     tiles(run),
     section(
       "findings",

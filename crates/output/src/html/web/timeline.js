@@ -24,7 +24,7 @@ const CHARTS = [
       ["interpreter", "interpreter", "red"],
       ["compiler", "compilers", "blue"],
       ["gc", "GC threads", "violet"],
-      ["other", "runtime and native", "grey"],
+      ["other", "all else", "grey"],
     ],
   },
   {
@@ -44,6 +44,7 @@ const CHARTS = [
       ["c1_queue", "C1", "amber"],
     ],
   },
+  { title: "Compilations", unit: count, kind: "bars", lines: [["begun", "begun", "blue"]] },
   { title: "CPU throttling", unit: percent, kind: "area", lines: [["throttled", "periods throttled", "red"]] },
   {
     title: "Traps",
