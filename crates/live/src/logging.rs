@@ -61,8 +61,8 @@ pub struct Logging {
     /// The tags of `-Xlog`.
     pub selection: String,
     pub rotation: Option<Rotation>,
-    /// JDK 8 rotates by other names, which cannot be followed.
-    pub rotates_jdk_8: bool,
+    /// Such logs need no JVM's command, and JDK 8's must not rotate, since it does so by other names.
+    pub is_followed: bool,
 }
 
 impl Logging {
@@ -73,7 +73,7 @@ impl Logging {
             compile_log: !light,
             selection: format!("gc*,safepoint,arguments{of_jit}"),
             rotation: Some(Rotation(4, max_bytes / if light { 10 } else { 20 })),
-            rotates_jdk_8: true,
+            is_followed: false,
         }
     }
 
@@ -90,7 +90,7 @@ impl Logging {
             return Vec::new();
         }
         let mut options = "-XX:+PrintGCDetails -XX:+PrintGCDateStamps -XX:+PrintGCApplicationStoppedTime".to_owned();
-        if let Some(Rotation(count, bytes)) = self.rotation.filter(|_| self.rotates_jdk_8) {
+        if let Some(Rotation(count, bytes)) = self.rotation.filter(|_| !self.is_followed) {
             options += &format!(
                 " -XX:+UseGCLogFileRotation -XX:NumberOfGCLogFiles={} -XX:GCLogFileSize={}k",
                 count + 1,
@@ -103,7 +103,7 @@ impl Logging {
     /// `%p` is the pid, and `%t` the start time, which tells apart JVMs that get the same pid.
     fn compile_log(&self, folder: &str, own: &OwnLogs) -> Vec<String> {
         let file = own.compile_log.is_none().then(|| format!("-XX:LogFile={folder}/jit-%p-%t.log"));
-        // Without it, the file has little more than a header, and shows that there is a JVM: JDK 8 leaves no other.
+        // Without it, the file has little more than a header with the JVM's command, which no other log has before JDK 21.
         let kind = if self.compile_log { "-XX:+LogCompilation" } else { "-XX:+LogVMOutput" };
         ["-XX:+UnlockDiagnosticVMOptions", kind].map(str::to_owned).into_iter().chain(file).collect()
     }
@@ -123,8 +123,8 @@ impl Logging {
             self.set_environment(&mut command, folder, &own);
         }
         if let Some(java) = java {
-            let mut options =
-                if environment || !self.compile_log { Vec::new() } else { self.compile_log(folder, &own) };
+            let has_compile_log = !environment && (self.compile_log || !self.is_followed);
+            let mut options = if has_compile_log { self.compile_log(folder, &own) } else { Vec::new() };
             if !java.modular {
                 options.extend(self.jdk8_gc_log(folder, &own));
             } else if !environment {

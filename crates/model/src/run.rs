@@ -77,7 +77,9 @@ impl Run {
 
     /// Some source saw the JVM's end. Otherwise it may have lived longer.
     pub fn has_exited(&self) -> bool {
-        let sees_exit = |kind| matches!(kind, SourceKind::CompileLog | SourceKind::Jfr | SourceKind::Journal);
+        let sees_exit = |kind| {
+            matches!(kind, SourceKind::CompileLog | SourceKind::VmOutput | SourceKind::Jfr | SourceKind::Journal)
+        };
         self.sources.iter().any(|source| sees_exit(source.kind) && !source.ends_early)
     }
 

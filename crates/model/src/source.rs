@@ -34,4 +34,6 @@ pub enum SourceKind {
     Journal,
     /// Graal's `compilations_*.csv`.
     GraalStatistics,
+    /// The file of `-XX:+LogVMOutput` alone: a compile log's header and end, without the JIT's events.
+    VmOutput,
 }

@@ -24,20 +24,15 @@ fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
         .iter()
         .filter(|row| row.bytecode_bytes <= Some(SMALL_BYTES) && evidence.heat.of_code(row) > 0);
     let selector = |method| (names.method(method).name, names.method(method).descriptor);
-    let (mut in_targets, mut all_calls) = (HashMap::<_, f64>::new(), HashMap::<_, f64>::new());
+    let (mut in_targets, mut in_callers) = (HashMap::<_, f64>::new(), HashMap::<_, f64>::new());
     targets.for_each(|row| *in_targets.entry(selector(row.method)).or_default() += evidence.heat.of_code(row) as f64);
-    let times = |found: &WeighedCall<'_>| f64::from(found.count.unwrap_or(1).max(1));
-    evidence
-        .refused("virtual call")
-        .filter(|_| !in_targets.is_empty())
-        .for_each(|found| *all_calls.entry(selector(found.call.callee)).or_default() += times(&found));
+    for found in evidence.refused("virtual call").filter(|found| found.samples > 0.) {
+        *in_callers.entry(selector(found.call.callee)).or_default() += found.samples;
+    }
     let samples = |found: &WeighedCall<'_>| {
-        let of_targets = || {
-            in_targets
-                .get(&selector(found.call.callee))
-                .map(|samples| samples * times(found) / all_calls[&selector(found.call.callee)])
-        };
-        found.samples + (found.samples > 0.).then(of_targets).flatten().unwrap_or(0.)
+        let selector = selector(found.call.callee);
+        let of_targets = in_targets.get(&selector).zip(in_callers.get(&selector));
+        found.samples * (1. + of_targets.map_or(0., |(targets, callers)| targets / callers))
     };
     let judge = |((caller, bci), calls): (_, Vec<WeighedCall<'_>>)| {
         let finding = Stake::of(evidence, &calls, calls.iter().map(samples).sum())

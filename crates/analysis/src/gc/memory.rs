@@ -172,16 +172,26 @@ fn heap(all: &[Sample<'_>]) -> Option<Heap> {
 /// The least that was in use between each collection that reached the old generation and the next. That is as near to
 /// the live data as a log comes.
 pub(crate) fn floors(events: &Events<'_>) -> Vec<(Uptime, u64)> {
-    let of_pauses = events.pauses.iter().filter(|pause| pause.kind == PauseKind::Full).filter_map(|pause| pause.end());
+    let full = events.pauses.iter().filter(|pause| pause.kind == PauseKind::Full).filter_map(|pause| pause.end());
+    let full: Vec<Uptime> = full.collect();
+    let next_full = |at| full.get(full.partition_point(|&end| end < at)).copied();
     let is_whole = |cycle: &&&jitlens_model::Cycle| matches!(cycle.kind, CycleKind::Whole | CycleKind::Major);
-    let of_cycles = events.cycles.iter().filter(is_whole).filter_map(|cycle| Some(cycle.start? + cycle.duration?));
-    let mut ends: Vec<Uptime> = of_pauses.chain(of_cycles).collect();
+    let of_cycles = events.cycles.iter().filter(is_whole).filter_map(|cycle| {
+        let (start, end) = (cycle.start?, cycle.start? + cycle.duration?);
+        // A full collection cuts a cycle short.
+        next_full(start).is_none_or(|full| full > end).then_some(end)
+    });
+    let mut ends: Vec<Uptime> = full.iter().copied().chain(of_cycles).collect();
     ends.sort_unstable();
-    let samples = if ends.len() < 3 { Vec::new() } else { samples(events, false) };
+    let mut samples = if ends.len() < 3 { Vec::new() } else { samples(events, false) };
+    // G1 keeps the garbage of the regions that it failed to evacuate.
+    samples.retain(|sample| sample.pause.is_none_or(|pause| pause.kind == PauseKind::Full || pause.failure.is_none()));
     let position = |at| samples.partition_point(|sample| sample.at < Some(at));
     let floor = |(index, &end): (usize, &Uptime)| {
-        let until = ends.get(index + 1).map_or(samples.len(), |&next| position(next));
-        Some((end, samples.get(position(end)..until)?.iter().map(|sample| sample.heap.after).min()?))
+        // What a cycle found dead may be freed only by the full collection that follows it.
+        let until = |&next: &Uptime| position(next) + usize::from(next_full(end) == Some(next));
+        let stretch = samples.get(position(end)..ends.get(index + 1).map_or(samples.len(), until))?;
+        Some((end, stretch.iter().map(|sample| sample.heap.after).min()?))
     };
     ends.iter().enumerate().filter_map(floor).collect()
 }

@@ -88,17 +88,13 @@ fn every_view_reads_a_growing_recording_and_a_light_one_rotates() {
                 servant.ask(&["litter"; 24]);
                 servant.dismiss();
                 let names = stdout(std::process::Command::new("ls").arg(scratch.path().join("out"))).unwrap();
-                assert!(
-                    names.contains(".log.3")
-                        && !names.contains("jit-")
-                        && disk_use(&scratch.path().join("out"), pid) < 4 << 20,
-                    "{names}"
-                );
+                assert!(names.contains(".log.3") && disk_use(&scratch.path().join("out"), pid) < 4 << 20, "{names}");
                 let run = scratch.run("out");
                 assert!(
                     number(&run["jit"]["jvm_totals"]["compiled"]) > 10.
                         && number(&run["cpu"]["share"]["gc"]) > 0.
                         && run["cpu"]["share"]["c2"].is_null()
+                        && run["jit"]["inlining"].is_null()
                 );
                 assert_has!(notes(&run), "Collections were recorded only from");
             }

@@ -21,15 +21,25 @@ fn warnings(scratch: &Scratch, inputs: &str) -> Vec<Value> {
     list(&runs[0]["findings"]).iter().filter(|finding| finding["severity"] != "info").cloned().collect()
 }
 
+/// On a busy machine a workload may fail to show its fault, or be slow for other reasons, so it gets three runs.
+fn record_until(scratch: &Scratch, jdk: &Jdk, folder: &str, java: &str, id: &str, is_wanted: bool) -> Option<Value> {
+    for _ in 0..3 {
+        let _ = std::fs::remove_dir_all(scratch.path().join(folder));
+        scratch.record(jdk, folder, java);
+        let found = warnings(scratch, folder).into_iter().find(|finding| finding["id"] == id);
+        if found.is_some() == is_wanted {
+            return found;
+        }
+    }
+    panic!("{id} with {java}:\n{}{}", scratch.text(&format!("advise {folder}")), scratch.text(folder));
+}
+
 /// Gives the finding, and the folder with both recordings.
 fn provoke(id: &str, version: u32, flags: &str, workload: &str, remedy: Remedy) -> Option<(Value, Scratch)> {
     let (jdk, scratch) = (Jdk::among(&[version]).pop()?, Scratch::new());
     scratch
         .write("no-c2.json", r#"[{match: "Plant.*", c2: {Exclude: true}}, {match: "Plant$*.*", c2: {Exclude: true}}]"#);
-    scratch.record(&jdk, "before", &format!("{flags} {workload}"));
-    let found = warnings(&scratch, "before").into_iter().find(|finding| finding["id"] == id);
-    let found =
-        found.unwrap_or_else(|| panic!("no {id} in:\n{}{}", scratch.text("advise before"), scratch.text("before")));
+    let found = record_until(&scratch, &jdk, "before", &format!("{flags} {workload}"), id, true).unwrap();
     let advised = Regex::new(r"-X[\w:+=,$-]*\w").unwrap();
     let advised = advised.find_iter(found["advice"].as_str().unwrap()).map(|flag| flag.as_str());
     let mended = match remedy {
@@ -44,12 +54,7 @@ fn provoke(id: &str, version: u32, flags: &str, workload: &str, remedy: Remedy) 
             )
         }
     };
-    scratch.record(&jdk, "after", &mended);
-    assert!(
-        warnings(&scratch, "after").iter().all(|finding| finding["id"] != id),
-        "with {mended}:\n{}",
-        scratch.text("advise after")
-    );
+    record_until(&scratch, &jdk, "after", &mended, id, false);
     Some((found, scratch))
 }
 

@@ -93,7 +93,7 @@ fn unreadable_events_are_counted_and_other_jvms_named() {
 #[test]
 fn a_rotated_file_of_jdk_8_does_not_continue_another_jvms_log() {
     let (scratch, text) = (Scratch::new(), crate::driver::fixture_text("cms-jdk8.log.gz"));
-    let later = regex::Regex::new(r"(?m)^\S+T\S+: (\d+\.\d+: )").unwrap().replace_all(&text, "9$1");
+    let later = regex::Regex::new(r"(\d+\.\d+: )").unwrap().replace_all(&text, "9$1");
     scratch.write(
         "later",
         format!(

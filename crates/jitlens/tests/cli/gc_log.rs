@@ -61,7 +61,9 @@ fn every_collector_gives_its_own_count_and_the_known_allocation() {
 #[test]
 fn under_memory_pressure_the_counts_hold_and_the_trouble_is_named() {
     for jdk in Jdk::all() {
-        for (collector, flags) in jdk.collectors() {
+        for (collector, mut flags) in jdk.collectors() {
+            // Else it slows the program down instead of running out of room.
+            flags.extend(collector.ends_with("Shenandoah").then_some("-XX:-ShenandoahPacing"));
             // ZGC of JDK 11 needs 32 MB for its first page of middle size.
             let (heap, live) =
                 if (collector, jdk.version) == ("ZGC", 11) { ("-Xmx128m", "44") } else { ("-Xmx48m", "44") };
@@ -69,8 +71,9 @@ fn under_memory_pressure_the_counts_hold_and_the_trouble_is_named() {
             let trouble = match collector {
                 "G1" => number(&gc["failures"]["evacuation"]),
                 _ if collector.ends_with("ZGC") => number(&gc["stalls"]["allocation"]),
+                _ if collector.ends_with("Shenandoah") => number(&gc["failures"]["degenerated"]),
                 // One full collection is asked for.
-                _ => number(&gc["failures"]["degenerated"]) + number(&gc["full_collections"]) - 1.,
+                _ => number(&gc["full_collections"]) - 1.,
             };
             assert!(trouble > 0., "{collector} of JDK {}", jdk.version);
         }
@@ -87,7 +90,8 @@ fn the_summary_leads_with_a_stop_that_the_pause_does_not_show() {
         let longest = number(&run["safepoints"]["max_ms"]);
         assert!(longest > 3. * number(&run["gc"]["pause_max_ms"]), "{run}");
         assert!(number(&run["safepoints"]["longest"]["reaching_ms"]) > longest / 2.);
-        assert!(scratch.text("gc.log").lines().nth(2).unwrap().starts_with("Longest stop"));
+        let text = scratch.text("gc.log");
+        assert!(text.find("\nLongest stop").unwrap() < text.find("\nGC ").unwrap(), "{text}");
     }
 }
 

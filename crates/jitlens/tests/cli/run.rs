@@ -203,3 +203,17 @@ fn a_jvm_that_starts_after_the_command_has_ended_still_starts() {
         assert_eq!(stdout(&wrapped(&scratch, &script).output().unwrap()), "ready\n");
     }
 }
+
+#[test]
+fn a_light_recording_has_the_command_and_does_not_claim_a_compile_log() {
+    for jdk in Jdk::among(&[8, 17]) {
+        let scratch = Scratch::new();
+        let mut run = scratch.jitlens("run --light --output out --");
+        jitlens_lab::stdout(run.args([&jdk.tool_path("java"), "-cp"]).arg(jitlens_lab::classes()).arg("Tour")).unwrap();
+        let header = &recorded(&scratch, "jit-")[0];
+        let alone = scratch.run(&format!("out/{header}"));
+        assert!(alone["jvm"]["program"] == "Tour" && alone["jit"].is_null(), "{alone}");
+        let jit = &scratch.run("out")["jit"];
+        assert!(jit["traps"].is_null() && jit["compiled"] != 0, "{jit}");
+    }
+}

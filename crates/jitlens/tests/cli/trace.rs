@@ -117,13 +117,11 @@ fn probes_tell_pauses_from_cycles_under_every_collector() {
                 "{collector}"
             );
             let cycles = lines.iter().filter(|line| line["concurrent"] == true).count() as f64;
-            // The cycle of Shenandoah's manager goes on through a degenerated collection.
-            let more = number(&logged["failures"]["degenerated"]) + number(&logged["full_collections"]);
-            assert!(
-                (-1.0..=more + 1.).contains(&(cycles - number(&logged["concurrent"]["cycles"]))),
-                "{collector} of JDK {}: {cycles} cycles",
-                jdk.version
-            );
+            // Shenandoah's manager also counts degenerated collections, and each stretch of an old marking.
+            let (least, ids) = (number(&logged["concurrent"]["cycles"]), regex::Regex::new(r"GC\((\d+)\)").unwrap());
+            let last_id = ids.captures_iter(&scratch.read("own")).map(|id| id[1].parse::<u32>().unwrap()).max();
+            let most = if collector.ends_with("Shenandoah") { f64::from(last_id.unwrap() + 1) } else { least };
+            assert!((least - 1.0..=most + 1.).contains(&cycles), "{collector} of JDK {}: {cycles} cycles", jdk.version);
         }
     }
 }

@@ -125,7 +125,7 @@ impl Trace {
             compile_log: probes.is_none() && topics.jit,
             selection: selection(Topics { jit: topics.jit && probes.is_some(), gc: true }, traps) + ",arguments",
             rotation: (!is_saved).then_some(FOLLOWED),
-            rotates_jdk_8: false,
+            is_followed: true,
         };
         let folder = folder.map_or_else(Folder::temporary, Ok)?;
         let journal = if is_saved { Journal::create(&folder) } else { Journal::default() };

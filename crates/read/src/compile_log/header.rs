@@ -38,6 +38,10 @@ impl Header {
         }
     }
 
+    pub fn is_of_vm_output(&self) -> bool {
+        self.jvm.flag("LogVMOutput") == Some("true") && self.jvm.flag("LogCompilation") != Some("true")
+    }
+
     /// The tier that a task has when the log names none: the highest that is enabled.
     pub fn top_tier(&self) -> u8 {
         let tiered = self.jvm.flag("TieredCompilation") != Some("false");

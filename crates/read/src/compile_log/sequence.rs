@@ -131,6 +131,15 @@ impl<'s, S: Sink> Sequence<'s, S> {
         let is_main = log.header.is_some() || log.has_tty || log.done;
         let mut accept = |event| self.sink.accept(event);
         accept(Event::Jvm(Box::new(Jvm { pid: log.pid, ..Jvm::default() })));
+        let (name, span, damaged) = (self.name.to_owned(), log.span, log.damage.any());
+        if let Some(header) = log.header.as_ref().filter(|header| header.is_of_vm_output() && !log.has_tty) {
+            if header.jvm.flag("PrintCompilation") == Some("true") {
+                let note = "the lines that -XX:+LogVMOutput copies are not read. Give the JVM's standard output.";
+                accept(Event::Note(format!("{name}: {note}")));
+            }
+            accept(Event::Source(Source { name, kind: SourceKind::VmOutput, span, ends_early: !log.done, damaged }));
+            return accept(Event::End);
+        }
         [Topic::Compilations, Topic::Queue, Topic::Ends, Topic::NativeWrappers]
             .map(Event::Records)
             .into_iter()
@@ -149,11 +158,11 @@ impl<'s, S: Sink> Sequence<'s, S> {
         }
         log.damage.note(self.name, "torn record").into_iter().map(Event::Note).for_each(&mut accept);
         accept(Event::Source(Source {
-            name: self.name.to_owned(),
+            name,
             kind: if is_main { SourceKind::CompileLog } else { SourceKind::CompilerThreadLog },
-            span: log.span,
+            span,
             ends_early: is_main && !log.done,
-            damaged: lost_start || log.damage.any(),
+            damaged: lost_start || damaged,
         }));
         accept(Event::End);
         if let Some(pid) = log.pid.filter(|_| is_main && !log.done) {
