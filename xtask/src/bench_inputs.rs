@@ -79,7 +79,9 @@ pub const INPUTS: &[Input] = &[
         bar: Some(1.64),
         views: &[],
         least_bytes: 0,
-        make: |f, n| gc_log(21, "-XX:+UseShenandoahGC", "30000", f, n),
+        make: |f, n| {
+            gc_log(21, "-XX:+UnlockExperimentalVMOptions -XX:+UseShenandoahGC -XX:-ShenandoahPacing", "30000", f, n)
+        },
     },
     Input {
         name: "gc-log-kubernetes",
@@ -158,10 +160,10 @@ fn javac_recording(packages: &[&str], folder: &Path, file: &str) -> Result<()> {
     javac(&install(25)?, packages, folder, &[format!("-XX:StartFlightRecording=filename={file},compiler=all")])
 }
 
-/// Four JVMs' recordings, end to end.
+/// Five JVMs' recordings, end to end.
 fn large_recording(folder: &Path, file: &str) -> Result<()> {
     let mut joined = File::create(folder.join(file))?;
-    (0..4).try_for_each(|_| {
+    (0..5).try_for_each(|_| {
         javac_recording(PACKAGES, folder, "part.jfr")?;
         std::io::copy(&mut File::open(folder.join("part.jfr"))?, &mut joined)?;
         Ok(fs::remove_file(folder.join("part.jfr"))?)

@@ -1,8 +1,7 @@
 //! Gives a place in bytecode its file and line, from class files that match the log.
 
-use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use hashbrown::HashMap;
 use jitlens_model::{Classes, Lookup, MethodCode, MethodId, Names, Run};
@@ -12,9 +11,9 @@ pub struct Locator<'a> {
     names: &'a Names,
     pub(crate) classes: Box<dyn Classes>,
     /// The size of each method as the JVM had it.
-    logged_bytes: OnceCell<HashMap<MethodId, u32>>,
-    methods: RefCell<HashMap<MethodId, Option<Rc<MethodCode>>>>,
-    mismatched: RefCell<BTreeSet<&'a str>>,
+    logged_bytes: OnceLock<HashMap<MethodId, u32>>,
+    methods: Mutex<HashMap<MethodId, Option<Arc<MethodCode>>>>,
+    mismatched: Mutex<BTreeSet<&'a str>>,
 }
 
 impl<'a> Locator<'a> {
@@ -43,11 +42,11 @@ impl<'a> Locator<'a> {
         let name = self.names.method(method);
         match self.classes.method(name, with_instructions) {
             Lookup::NoClass => return None,
-            _ if self.mismatched.borrow().contains(name.class) => return None,
+            _ if self.mismatched.lock().ok()?.contains(name.class) => return None,
             Lookup::Found(code) if self.logged_bytes(method).is_none_or(|bytes| bytes == code.bytes) => {
                 return Some(code);
             }
-            Lookup::Found(_) | Lookup::Mismatch => self.mismatched.borrow_mut().insert(name.class),
+            Lookup::Found(_) | Lookup::Mismatch => self.mismatched.lock().ok()?.insert(name.class),
         };
         None
     }
@@ -56,20 +55,21 @@ impl<'a> Locator<'a> {
     pub(crate) fn locate(&self, method: MethodId, bci: i32) -> Option<String> {
         let code = self
             .methods
-            .borrow_mut()
+            .lock()
+            .ok()?
             .entry(method)
-            .or_insert_with(|| self.look_up(method, false).map(Rc::new))
+            .or_insert_with(|| self.look_up(method, false).map(Arc::new))
             .clone()?;
         let bci = bci.max(0) as u32;
         if bci >= code.bytes {
-            self.mismatched.borrow_mut().insert(self.names.method(method).class);
+            self.mismatched.lock().ok()?.insert(self.names.method(method).class);
             return None;
         }
         Some(format!("{}:{}", code.source_file.as_ref()?, code.line_at(bci)?))
     }
 
     pub(crate) fn note(&self) -> Option<String> {
-        let mismatched = self.mismatched.borrow();
+        let mismatched = self.mismatched.lock().ok()?;
         let more = if mismatched.len() > 3 { format!(" and {} more", mismatched.len() - 3) } else { String::new() };
         let names = mismatched.iter().take(3).copied().collect::<Vec<_>>().join(", ");
         (!mismatched.is_empty())

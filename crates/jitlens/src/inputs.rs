@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jitlens_analysis::{Focus, Locator, Moment, Scope, Selection};
 use jitlens_model::Recording;
-use jitlens_read::{ClassPath, Options};
+use jitlens_read::{ClassPath, Detail, Options, in_parallel};
 
 use crate::printer::{Format, Printer};
 use crate::progress;
@@ -78,13 +78,13 @@ impl Sources {
     }
 
     /// The view of each chosen run. Of a JMH fork it is of the measurement iterations.
-    pub fn answer<A>(&self, options: Options, view: impl Fn(&Scope<'static>) -> A) -> Result<Vec<A>> {
-        Ok(self.scopes(options, Focus::Measurement)?.iter().map(view).collect())
+    pub fn answer<A: Send>(&self, options: Options, view: impl Fn(&Scope<'static>) -> A + Sync) -> Result<Vec<A>> {
+        Ok(in_parallel(self.scopes(options, Focus::Measurement)?, None, |scope| view(&scope)))
     }
 
     /// For a view of how things came about, which takes a JMH fork from its start.
-    pub fn history<A>(&self, options: Options, view: impl Fn(&Scope<'static>) -> A) -> Result<Vec<A>> {
-        Ok(self.scopes(options, Focus::Forks)?.iter().map(view).collect())
+    pub fn history<A: Send>(&self, options: Options, view: impl Fn(&Scope<'static>) -> A + Sync) -> Result<Vec<A>> {
+        Ok(in_parallel(self.scopes(options, Focus::Forks)?, None, |scope| view(&scope)))
     }
 }
 
@@ -116,13 +116,9 @@ pub fn spare(scopes: &[Scope<'_>], output: &Path) -> Result<()> {
     Ok(())
 }
 
-/// For the views of the code that runs once a program is warm.
-pub fn top_tier_only() -> Options {
-    Options { all_decisions: false, gc_phases: false, waits: false, ..Options::default() }
-}
-
-pub fn without_decisions() -> Options {
-    Options { decisions: false, ..top_tier_only() }
+/// Without what only single views need.
+pub fn with(detail: Detail) -> Options {
+    Options { detail, gc_phases: false, waits: false, ..Options::default() }
 }
 
 /// The recording lives until the process ends, which spares freeing it row by row.

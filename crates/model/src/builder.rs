@@ -1,6 +1,6 @@
 //! The sink that keeps everything.
 
-use crate::{Event, Run, Sink, Topic};
+use crate::{Compilation, Event, Run, Sink, Topic};
 
 /// Collects events into a [`Run`] for each JVM of each source, ready for [`merge`](crate::merge).
 #[derive(Debug, Default)]
@@ -25,6 +25,10 @@ impl RunBuilder {
 }
 
 impl Sink for RunBuilder {
+    fn accept_compilations(&mut self, rows: Vec<Compilation>) {
+        self.current.add_compilations(rows);
+    }
+
     fn accept(&mut self, event: Event) {
         let run = &mut self.current;
         match event {

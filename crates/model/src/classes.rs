@@ -20,7 +20,7 @@ pub enum Lookup {
     Mismatch,
 }
 
-pub trait Classes {
+pub trait Classes: Send + Sync {
     fn method(&self, method: MethodName<'_>, with_instructions: bool) -> Lookup;
 
     /// `class` gives the package, and so the file's folder.

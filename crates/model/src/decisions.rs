@@ -11,6 +11,9 @@ use crate::{MethodId, Nanos, Symbol};
 pub struct Decisions {
     /// The inlining tree, each call after its parent. `None` where the compiler does not log it, as Graal does not.
     pub calls: Option<Vec<Call>>,
+    /// Empty unless the tree is pruned. Then this counts all its calls, and `calls` has only those that were refused
+    /// as [`TOO_BIG`], each under a call that stands for its caller.
+    pub tally: Vec<Tally>,
     pub planted_traps: Vec<PlantedTrap>,
     pub eliminations: Vec<Elimination>,
     pub hot_throws: Vec<HotThrow>,
@@ -18,6 +21,27 @@ pub struct Decisions {
     pub phases: Vec<Phase>,
     /// C2's rounds of spilling and splitting in register allocation.
     pub regalloc_attempts: Option<u32>,
+}
+
+/// C2's reason for not inlining a hot method that is over `-XX:FreqInlineSize`.
+pub const TOO_BIG: &str = "hot method too big";
+
+/// Calls that fared alike.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tally {
+    pub verdict: Verdict,
+    pub reason: Option<Symbol>,
+    pub calls: u32,
+}
+
+impl Decisions {
+    /// Of all calls, whether or not the tree is pruned.
+    pub fn verdicts(&self) -> impl Iterator<Item = Tally> {
+        let whole = self.calls.iter().flatten().take_while(|_| self.tally.is_empty());
+        whole
+            .map(|call| Tally { verdict: call.verdict, reason: call.reason, calls: 1 })
+            .chain(self.tally.iter().copied())
+    }
 }
 
 /// A position in [`Decisions::calls`].

@@ -80,6 +80,11 @@ pub enum Topic {
 /// Takes a source's events in the source's order.
 pub trait Sink {
     fn accept(&mut self, event: Event);
+
+    /// A sink that keeps them can spare each its box.
+    fn accept_compilations(&mut self, rows: Vec<Compilation>) {
+        rows.into_iter().for_each(|row| self.accept(Event::Compilation(Box::new(row))));
+    }
 }
 
 impl<S: Sink + ?Sized> Sink for &mut S {

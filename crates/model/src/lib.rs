@@ -52,7 +52,8 @@ pub use collector::Collector;
 pub use compilation::{Compilation, CompileId, CompileKind, Compiler, Nmethod, Outcome};
 pub use cpu::{CodeOwner, CpuSample, FrameKind, ResidentCode, Spot, ThreadKind};
 pub use decisions::{
-    Call, CallIndex, Decisions, Eliminated, Elimination, Frame, HotThrow, Phase, PlantedTrap, Receiver, Verdict,
+    Call, CallIndex, Decisions, Eliminated, Elimination, Frame, HotThrow, Phase, PlantedTrap, Receiver, TOO_BIG, Tally,
+    Verdict,
 };
 pub use deopt::{DependencyFailure, Invalidation, InvalidationCause, Trap, Unload};
 pub use event::{Event, Sink, Topic};

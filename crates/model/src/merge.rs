@@ -94,7 +94,7 @@ fn absorb(run: &mut Run, mut part: Run, names: &Names) {
     run.topics.extend(part.topics);
     let mut rows = part.compilations.into_rows_for(&mut run.compilations);
     identify(&mut rows, run, names);
-    rows.into_iter().for_each(|row| run.add_compilation(row));
+    run.add_compilations(rows);
     run.traps.unite(part.traps, |trap| (trap.compilation.number, trap.frames.first().map(|frame| frame.bci)));
     run.queue_levels.unite(part.queue_levels, |row| (row.at, row.compiler));
     run.jit_totals.unite(part.jit_totals, |row| row.at);

@@ -95,10 +95,7 @@ impl Names {
     }
 
     pub fn intern_method(&mut self, method: MethodName<'_>) -> MethodId {
-        if let Some(limit) = self.limit.filter(|limit| {
-            self.counts[usize::from(method.descriptor.is_some())] > limit.methods
-                || self.strings.text.len() > limit.methods * 200
-        }) {
+        if let Some(limit) = self.reached_limit(method.descriptor.is_some()) {
             let known = || {
                 let descriptor = method.descriptor.map_or(Some(None), |text| self.find(text).map(Some))?;
                 self.method_ids.get(&Method {
@@ -109,15 +106,27 @@ impl Names {
             };
             return known().copied().unwrap_or(limit.other_method);
         }
-        let method = Method {
-            class: self.intern(method.class),
-            name: self.intern(method.name),
-            descriptor: method.descriptor.map(|descriptor| self.intern(descriptor)),
-        };
+        let (class, name) = (self.intern(method.class), self.intern(method.name));
+        let descriptor = method.descriptor.map(|descriptor| self.intern(descriptor));
+        self.method_of(class, name, descriptor)
+    }
+
+    /// The same, from parts that are interned already.
+    pub fn method_of(&mut self, class: Symbol, name: Symbol, descriptor: Option<Symbol>) -> MethodId {
+        let method = Method { class, name, descriptor };
+        if let Some(limit) = self.reached_limit(descriptor.is_some()) {
+            return self.method_ids.get(&method).copied().unwrap_or(limit.other_method);
+        }
         *self.method_ids.entry(method).or_insert_with(|| {
-            self.counts[usize::from(method.descriptor.is_some())] += 1;
+            self.counts[usize::from(descriptor.is_some())] += 1;
             self.methods.push(method);
             MethodId(next_id(self.methods.len() - 1))
+        })
+    }
+
+    fn reached_limit(&self, with_descriptor: bool) -> Option<Limit> {
+        self.limit.filter(|limit| {
+            self.counts[usize::from(with_descriptor)] > limit.methods || self.strings.text.len() > limit.methods * 200
         })
     }
 

@@ -101,6 +101,12 @@ impl Run {
         self.gc.safepoints_covered = self.gc.safepoints.known().map_or(Nanos::ZERO, |_| self.gc.covered_time());
     }
 
+    pub(crate) fn add_compilations(&mut self, rows: Vec<Compilation>) {
+        self.positions.reserve(rows.len());
+        self.compilations.reserve(rows.len());
+        rows.into_iter().for_each(|row| self.add_compilation(row));
+    }
+
     pub(crate) fn add_compilation(&mut self, row: Compilation) {
         match row.id.map(|id| self.positions.entry(id)) {
             Some(Entry::Occupied(position)) => self.compilations[*position.get()].absorb(row),

@@ -29,6 +29,10 @@ impl<T> Table<T> {
         self.known = true;
     }
 
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.rows.reserve(more);
+    }
+
     pub(crate) fn push(&mut self, row: T) {
         self.known = true;
         self.rows.push(row);

@@ -56,9 +56,12 @@ fn bind(insert: &mut Statement<'_>, position: usize, value: &Value<'_>) -> Resul
 
 fn fill(database: &Connection, table: &Table, scope: &Scope<'_>) -> Result<()> {
     let (width, row) = (table.columns.len(), format!("({}{})", scope.number, ",?".repeat(table.columns.len())));
-    // The last parameter says how many of the rows are new.
-    let text =
-        format!("INSERT INTO {} SELECT * FROM (VALUES {}) LIMIT ?", table.name, [row.as_str(); ROWS_AT_ONCE].join(","));
+    // The last parameter says how many of the rows are new. Were it bare, SQLite would parse anew for each binding.
+    let text = format!(
+        "INSERT INTO {} SELECT * FROM (VALUES {}) LIMIT ? + 0",
+        table.name,
+        [row.as_str(); ROWS_AT_ONCE].join(",")
+    );
     let (mut insert, mut bound, mut result) = (database.prepare(&text)?, 0, Ok(()));
     let run = |insert: &mut Statement<'_>, rows: usize| {
         bind(insert, width * ROWS_AT_ONCE, &rows.into()).and_then(|()| insert.raw_execute()).map(drop)

@@ -8,13 +8,10 @@ use std::io::Read;
 use std::sync::Mutex;
 
 use crate::interner::lock;
-use crate::{Cause, Options};
+use crate::{Cause, Options, threads};
 
 /// The longest stretch of a stream without a record boundary. C2's largest tasks take a few megabytes.
 pub const MOST_RECORD_BYTES: usize = 128 << 20;
-
-/// More threads only wait for their turn at reading.
-const MOST_THREADS: usize = 8;
 
 /// A thread pays for its memory only if it has about this many blocks to parse.
 const BLOCKS_PER_THREAD: usize = 16;
@@ -57,7 +54,7 @@ pub fn parse<P: BlockParser>(
     std::thread::scope(|scope| {
         let (mut threads, mut most) = (1, options.threads);
         work(&mut |index| {
-            let most = *most.get_or_insert_with(|| cores().min(MOST_THREADS));
+            let most = *most.get_or_insert_with(threads::usual);
             if threads < most && index >= (threads - 1) * BLOCKS_PER_THREAD {
                 threads += 1;
                 // Where the system gives no more threads, those that run do all the work.
@@ -66,29 +63,6 @@ pub fn parse<P: BlockParser>(
         });
     });
     lock(&blocks).failure.take().map_or(Ok(()), Err)
-}
-
-/// For parts of a file that can be found without reading those before them.
-pub fn map<T: Sync, R: Send>(parts: &[T], options: &Options, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let (waiting, done) = (Mutex::new(parts.iter().enumerate()), Mutex::new(BTreeMap::new()));
-    let next = || lock(&waiting).next();
-    let work = || {
-        std::iter::from_fn(next).for_each(|(index, part)| {
-            let result = work(part);
-            lock(&done).insert(index, result);
-        })
-    };
-    std::thread::scope(|scope| {
-        for _ in 1..options.threads.unwrap_or_else(|| cores().min(MOST_THREADS)).min(parts.len()) {
-            let _ = std::thread::Builder::new().spawn_scoped(scope, work);
-        }
-        work();
-    });
-    std::mem::take(&mut *lock(&done)).into_values().collect()
-}
-
-fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 struct Blocks<'s> {

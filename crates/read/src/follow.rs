@@ -34,8 +34,10 @@ pub struct TextFollower<'n> {
 
 impl<'n> TextFollower<'n> {
     pub fn new(names: &'n Mutex<Names>) -> TextFollower<'n> {
-        let parser =
-            text_log::Parser::new(names, &Options { decisions: false, gc_phases: false, ..Options::default() });
+        let parser = text_log::Parser::new(
+            names,
+            &Options { detail: crate::Detail::None, gc_phases: false, ..Options::default() },
+        );
         TextFollower {
             parser,
             assembler: text_log::Assembler::new(names, Vec::new()),

@@ -29,6 +29,7 @@ mod options;
 mod reader;
 mod scan;
 mod text_log;
+mod threads;
 
 pub use benchmark_list::benchmark_plans;
 pub use class_file::ClassPath;
@@ -39,5 +40,6 @@ pub use follow::{CompileLogFollower, Follower, TextFollower};
 pub use interner::lock;
 pub use jfr::JfrFollower;
 pub use manifest::{Manifest, ManifestFile};
-pub use options::{Options, Progress};
+pub use options::{Detail, Options, Progress};
 pub use reader::{read, read_bytes};
+pub use threads::in_parallel;

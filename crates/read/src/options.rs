@@ -5,10 +5,7 @@ use std::sync::atomic::AtomicU64;
 
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// Keep what the compilers decided: inlining trees, planted traps, eliminations and phases.
-    pub decisions: bool,
-    /// Whether C1's inlining and the compilers' phases are wanted too. A reader may leave them out where that is quicker.
-    pub all_decisions: bool,
+    pub detail: Detail,
     /// Keep the phases of GC pauses.
     pub gc_phases: bool,
     /// Keep the times at which threads were blocked.
@@ -20,12 +17,23 @@ pub struct Options {
     pub progress: Arc<Progress>,
 }
 
+/// How much is wanted of what the compilers decided. A reader may give more, where leaving it out saves little.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    None,
+    /// What the summary and the findings need: the top tier's trees may be [pruned](jitlens_model::Decisions::tally).
+    Findings,
+    /// The top tier's inlining trees, planted traps and eliminations.
+    TopTier,
+    /// Also C1's inlining, and the compilers' phases.
+    All,
+}
+
 impl Default for Options {
     fn default() -> Options {
         // A block should stay in the second-level cache between being read and being parsed.
         Options {
-            decisions: true,
-            all_decisions: true,
+            detail: Detail::All,
             gc_phases: true,
             waits: true,
             block_bytes: 256 << 10,

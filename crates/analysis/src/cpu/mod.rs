@@ -4,7 +4,7 @@ mod code_map;
 mod heat;
 mod hot;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use jitlens_model::{Compilation, CompileId, FrameKind, MethodId, Nanos, Spot, ThreadKind, Uptime};
 use serde::Serialize;
 
@@ -76,7 +76,9 @@ impl Profile {
         let run = scope.run;
         run.cpu_samples.first().filter(|_| !scope.is_outside())?;
         let (map, is_ours, is_whole) = (CodeMap::new(run), run.sample_period.is_some(), run.jit_gaps.is_empty());
-        let compiled = run.compilations.iter().filter(|row| !is_ours && row.is_compiled());
+        let in_code = |spot| if let Spot::Frame(method, FrameKind::Compiled) = spot { Some(method) } else { None };
+        let sampled: HashSet<MethodId> = run.cpu_samples.iter().filter_map(|sample| in_code(sample.spot)).collect();
+        let compiled = run.compilations.iter().filter(|row| sampled.contains(&row.method) && row.is_compiled());
         let by_method: HashMap<MethodId, Vec<&Compilation>> = group(compiled, |row| row.method);
         let attribute = |at: Uptime, spot: Spot| {
             let plain = |place| Sample { at, place, method: None, compilation: None, tier: None };

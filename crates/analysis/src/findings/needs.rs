@@ -38,7 +38,12 @@ impl Needs {
             Needs::Trees => {
                 is_whole
                     && evidence.finals.iter().all(|code| code.compiler != Some(jitlens_model::Compiler::Graal))
-                    && (run.knows(Topic::Queue) || evidence.finals.iter().any(|code| !code.calls().is_empty()))
+                    && (run.knows(Topic::Queue)
+                        || evidence
+                            .finals
+                            .iter()
+                            .flat_map(|code| &code.decisions)
+                            .any(|its| its.verdicts().next().is_some()))
             }
             Needs::Failures => is_whole && run.knows(Topic::Failures),
             Needs::Traps => run.traps.known().is_some() && (is_whole || !run.knows(Topic::Queue)),

@@ -49,5 +49,5 @@ fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
             ..finding.in_method(evidence, callee, 0)
         })
     };
-    group(evidence.refused("hot method too big"), |found| found.call.callee).into_iter().filter_map(judge).collect()
+    group(evidence.refused(jitlens_model::TOO_BIG), |found| found.call.callee).into_iter().filter_map(judge).collect()
 }

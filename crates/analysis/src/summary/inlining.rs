@@ -1,6 +1,6 @@
 //! What the top tier inlined. C1's verdicts say nothing about peak code, so they are left out.
 
-use jitlens_model::{Eliminated, Verdict};
+use jitlens_model::{Eliminated, Tally, Verdict};
 use serde::Serialize;
 
 use crate::statistics::tally;
@@ -25,14 +25,15 @@ pub(super) fn top_tier<'a>(scope: &Scope<'a>) -> Option<TopTierInlining<'a>> {
     trees.peek()?;
     let (mut totals, mut reasons) = (TopTierInlining::default(), Vec::new());
     for decisions in trees {
-        for call in decisions.calls.iter().flatten() {
-            totals.calls += 1;
-            match call.verdict {
-                Verdict::Inlined => totals.inlined += 1,
-                Verdict::Intrinsic => totals.intrinsics += 1,
+        for Tally { verdict, reason, calls } in decisions.verdicts() {
+            let calls = calls as usize;
+            totals.calls += calls;
+            match verdict {
+                Verdict::Inlined => totals.inlined += calls,
+                Verdict::Intrinsic => totals.intrinsics += calls,
                 Verdict::Refused => {
-                    totals.refused += 1;
-                    reasons.extend(call.reason);
+                    totals.refused += calls;
+                    reasons.extend(reason.into_iter().flat_map(|reason| std::iter::repeat_n(reason, calls)));
                 }
                 Verdict::Unknown => {}
             }

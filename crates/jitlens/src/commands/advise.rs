@@ -1,5 +1,6 @@
 use jitlens_analysis::findings;
 use jitlens_output::{csv, text};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Inputs};
 
@@ -11,7 +12,7 @@ pub struct Advise {
 
 impl Advise {
     pub fn execute(self) -> anyhow::Result<()> {
-        let runs = self.inputs.answer(inputs::top_tier_only(), findings::advise)?;
+        let runs = self.inputs.answer(inputs::with(Detail::Findings), findings::advise)?;
         Ok(self.inputs.printer().print(
             &runs,
             |page| text::advice(page, &runs),

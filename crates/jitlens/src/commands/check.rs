@@ -4,6 +4,7 @@ use anyhow::{Result, bail, ensure};
 use jitlens_analysis::Focus;
 use jitlens_analysis::check::{self, Rule, Verdict};
 use jitlens_output::{csv, text};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Sources};
 use crate::limits_file::LimitsFile;
@@ -61,10 +62,11 @@ impl Check {
                 rule.origin.as_ref().map(|origin| format!("{origin}: ")).unwrap_or_default(),
                 rule.text
             ),
-            Some(_) => self.sources.choice.scopes(&paths, inputs::top_tier_only(), Focus::Measurement)?,
+            Some(_) => self.sources.choice.scopes(&paths, inputs::with(Detail::TopTier), Focus::Measurement)?,
             None => Vec::new(),
         };
-        let runs = self.sources.answer(inputs::top_tier_only(), |scope| check::check(scope, &rules, &baseline))?;
+        let runs =
+            self.sources.answer(inputs::with(Detail::TopTier), |scope| check::check(scope, &rules, &baseline))?;
         let printed = match self.format {
             Results::Junit => jitlens_output::junit(std::io::stdout().lock(), &runs),
             other => Printer::stdout([Format::Text, Format::Json, Format::Csv][other as usize]).print(

@@ -1,5 +1,6 @@
 use jitlens_analysis::code_cache;
 use jitlens_output::{csv, text};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Inputs};
 
@@ -14,7 +15,7 @@ pub struct Codecache {
 
 impl Codecache {
     pub fn execute(self) -> anyhow::Result<()> {
-        let runs = self.inputs.history(inputs::without_decisions(), |scope| code_cache::code_cache(scope, self.top))?;
+        let runs = self.inputs.history(inputs::with(Detail::None), |scope| code_cache::code_cache(scope, self.top))?;
         Ok(self.inputs.printer().print(
             &runs,
             |page| text::code_cache(page, &runs),

@@ -2,9 +2,9 @@ use anyhow::{Result, ensure};
 use jitlens_analysis::Pattern;
 use jitlens_analysis::compiles::{self, Filter, Order, Query};
 use jitlens_output::{csv, text};
-use jitlens_read::Options;
+use jitlens_read::{Detail, Options};
 
-use crate::inputs::Inputs;
+use crate::inputs::{self, Inputs};
 use crate::printer::Format;
 
 #[derive(clap::Args)]
@@ -97,10 +97,11 @@ impl Compiles {
             Sort::Size => Order::Size,
         });
         let query = Query { filter, order, top, inlining, traps, phases, stable };
-        let runs = self.inputs.history(
-            Options { all_decisions: inlining || phases, gc_phases: false, ..Options::default() },
-            |scope| compiles::compiles(scope, &query),
-        )?;
+        let runs = self
+            .inputs
+            .history(inputs::with(if inlining || phases { Detail::All } else { Detail::TopTier }), |scope| {
+                compiles::compiles(scope, &query)
+            })?;
         printer.indent = false;
         let table = |out: &mut dyn std::io::Write| match () {
             () if inlining => csv::compile_parts(out, &runs, |compile| &compile.inlining),

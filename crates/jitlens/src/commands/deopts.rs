@@ -1,5 +1,6 @@
 use jitlens_analysis::{Pattern, deopts};
 use jitlens_output::{csv, text};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Inputs};
 
@@ -19,7 +20,7 @@ impl Deopts {
     pub fn execute(self) -> anyhow::Result<()> {
         let runs = self
             .inputs
-            .answer(inputs::top_tier_only(), |scope| deopts::deopts(scope, self.method.as_ref(), self.top))?;
+            .answer(inputs::with(Detail::Findings), |scope| deopts::deopts(scope, self.method.as_ref(), self.top))?;
         Ok(self.inputs.printer().print(
             &runs,
             |page| text::deopts(page, &runs),

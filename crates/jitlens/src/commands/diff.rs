@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use jitlens_analysis::{Focus, diff};
 use jitlens_output::{csv, text};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Choice};
 use crate::printer::{Format, Printer, say};
@@ -24,7 +25,8 @@ pub struct Diff {
 
 impl Diff {
     pub fn execute(self) -> anyhow::Result<()> {
-        let read = |path| self.choice.scopes(std::slice::from_ref(path), inputs::top_tier_only(), Focus::Measurement);
+        let read =
+            |path| self.choice.scopes(std::slice::from_ref(path), inputs::with(Detail::TopTier), Focus::Measurement);
         let diffs = diff::diff(&read(&self.before)?, &read(&self.after)?, self.top)?;
         diffs.iter().filter(|_| self.format == Format::Csv).flat_map(|diff| &diff.notes).for_each(|note| say(note));
         Ok(Printer::stdout(self.format).print_rows(

@@ -3,6 +3,7 @@ use jitlens_analysis::explain::{self, Query};
 use jitlens_analysis::{Moment, parse_duration};
 use jitlens_model::Nanos;
 use jitlens_output::{csv, text};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Inputs};
 
@@ -25,7 +26,7 @@ impl Explain {
     pub fn execute(self) -> anyhow::Result<()> {
         let (query, options) = (
             Query { at: self.at, within: self.within, top: self.top },
-            jitlens_read::Options { waits: true, ..inputs::without_decisions() },
+            jitlens_read::Options { waits: true, ..inputs::with(Detail::None) },
         );
         let (mut runs, mut misses) = (Vec::new(), Vec::new());
         for result in self.inputs.history(options, |scope| explain::explain(scope, query))? {

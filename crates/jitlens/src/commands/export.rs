@@ -7,6 +7,7 @@ use jitlens_analysis::tables::{self, TABLES};
 use jitlens_analysis::{Focus, Scope, graal};
 use jitlens_output::parquet::Origin;
 use jitlens_output::{graal_csv, parquet, perfetto, sqlite};
+use jitlens_read::Detail;
 
 use crate::dataset;
 use crate::inputs::{self, Sources};
@@ -58,7 +59,7 @@ impl Export {
         let has_calls = matches!(self.to, Target::Parquet | Target::Sqlite);
         let scopes = self
             .sources
-            .scopes(if has_calls { inputs::top_tier_only() } else { inputs::without_decisions() }, Focus::Forks)?;
+            .scopes(if has_calls { inputs::with(Detail::TopTier) } else { inputs::with(Detail::None) }, Focus::Forks)?;
         inputs::spare(&scopes, &self.output)?;
         match self.to {
             Target::GraalCsv => return self.graal_csv(&scopes),

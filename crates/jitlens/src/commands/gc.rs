@@ -1,5 +1,6 @@
 use jitlens_analysis::gc;
 use jitlens_output::{csv, text};
+use jitlens_read::Detail;
 use jitlens_read::Options;
 
 use crate::inputs::Inputs;
@@ -30,7 +31,7 @@ impl Gc {
     pub fn execute(self) -> anyhow::Result<()> {
         let mut printer = self.inputs.printer();
         let options = Options {
-            decisions: false,
+            detail: Detail::None,
             gc_phases: !self.list || self.inputs.format == Format::Json,
             ..Options::default()
         };

@@ -1,5 +1,6 @@
 use jitlens_analysis::{Pattern, cpu};
 use jitlens_output::{csv, text};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Inputs};
 
@@ -18,7 +19,7 @@ pub struct Hot {
 impl Hot {
     pub fn execute(self) -> anyhow::Result<()> {
         let runs =
-            self.inputs.answer(inputs::without_decisions(), |scope| cpu::hot(scope, self.method.as_ref(), self.top))?;
+            self.inputs.answer(inputs::with(Detail::None), |scope| cpu::hot(scope, self.method.as_ref(), self.top))?;
         Ok(self.inputs.printer().print(
             &runs,
             |page| text::hot(page, &runs),

@@ -1,6 +1,7 @@
 use jitlens_analysis::Pattern;
 use jitlens_analysis::inlining::{self, Grouping, Query, Wanted};
 use jitlens_output::{csv, text};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Inputs};
 
@@ -43,7 +44,7 @@ impl Inlining {
             By::Reason => Grouping::Reason,
         });
         let (query, printer) = (Query { method: self.method, by, all: self.all, top: self.top }, self.inputs.printer());
-        let options = jitlens_read::Options { all_decisions: self.all, ..inputs::top_tier_only() };
+        let options = inputs::with(if self.all { Detail::All } else { Detail::TopTier });
         if self.intrinsics || self.eliminations {
             let wanted = if self.intrinsics { Wanted::Intrinsics } else { Wanted::Eliminations };
             let runs = self.inputs.answer(options, |scope| inlining::optimizations(scope, &query, wanted))?;

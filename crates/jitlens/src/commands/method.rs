@@ -1,5 +1,6 @@
 use jitlens_analysis::{Pattern, method};
 use jitlens_output::{csv, text};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Inputs};
 
@@ -16,8 +17,9 @@ pub struct Method {
 
 impl Method {
     pub fn execute(self) -> anyhow::Result<()> {
-        let runs =
-            self.inputs.history(inputs::top_tier_only(), |scope| method::stories(scope, &self.pattern, self.top))?;
+        let runs = self
+            .inputs
+            .history(inputs::with(Detail::TopTier), |scope| method::stories(scope, &self.pattern, self.top))?;
         Ok(self.inputs.printer().print(&runs, |page| text::stories(page, &runs), |out| csv::histories(out, &runs))?)
     }
 }

@@ -1,6 +1,7 @@
 use jitlens_analysis::Pattern;
 use jitlens_analysis::methods::{self, Query, Ranking};
 use jitlens_output::{csv, text};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Inputs};
 
@@ -47,7 +48,7 @@ impl Methods {
         let rankings = if self.sort.is_empty() { Ranking::ALL.to_vec() } else { chosen.collect() };
         let query = Query { method: self.method, rankings, top: self.top };
 
-        let runs = self.inputs.history(inputs::without_decisions(), |scope| methods::methods(scope, &query))?;
+        let runs = self.inputs.history(inputs::with(Detail::None), |scope| methods::methods(scope, &query))?;
         Ok(self.inputs.printer().print(&runs, |page| text::methods(page, &runs), |out| csv::methods(out, &runs))?)
     }
 }

@@ -2,6 +2,7 @@ use std::io::BufWriter;
 use std::path::PathBuf;
 
 use jitlens_analysis::{Focus, diff, report};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Sources};
 use crate::printer::say;
@@ -22,7 +23,7 @@ pub struct Report {
 
 impl Report {
     pub fn execute(self) -> anyhow::Result<()> {
-        let options = inputs::top_tier_only;
+        let options = || inputs::with(Detail::TopTier);
         let scopes = self.sources.scopes(options(), Focus::Forks)?;
         let baseline = (!self.baseline.is_empty())
             .then(|| self.sources.choice.scopes(&self.baseline, options(), Focus::Measurement))

@@ -84,7 +84,7 @@ impl Run {
 
 fn report(file: Option<File>, format: Format, folder: PathBuf) -> Result<()> {
     let paths = [folder];
-    let scopes = Choice::default().scopes(&paths, inputs::top_tier_only(), Focus::Measurement)?;
+    let scopes = Choice::default().scopes(&paths, inputs::with(jitlens_read::Detail::Findings), Focus::Measurement)?;
     let runs: Vec<_> = scopes.iter().map(summary::summary).collect();
     if file.is_none() {
         // The program may have left its last line open.

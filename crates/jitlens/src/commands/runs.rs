@@ -1,5 +1,6 @@
 use jitlens_analysis::{Focus, runs};
 use jitlens_output::{csv, text};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Inputs};
 
@@ -12,7 +13,7 @@ pub struct Runs {
 impl Runs {
     pub fn execute(self) -> anyhow::Result<()> {
         let runs: Vec<_> =
-            self.inputs.scopes(inputs::without_decisions(), Focus::AllJvms)?.iter().map(runs::runs).collect();
+            self.inputs.scopes(inputs::with(Detail::None), Focus::AllJvms)?.iter().map(runs::runs).collect();
         Ok(self.inputs.printer().print(
             &runs,
             |page| text::runs(page, &runs),

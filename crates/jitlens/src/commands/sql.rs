@@ -2,6 +2,7 @@ use anyhow::anyhow;
 use jitlens_analysis::Focus;
 use jitlens_analysis::tables::TABLES;
 use jitlens_output::sqlite::{Error, Query};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Inputs};
 use crate::printer::say;
@@ -44,9 +45,9 @@ impl Sql {
     pub fn execute(self) -> anyhow::Result<()> {
         let query = Query::new(&self.query).map_err(explain)?;
         let options = if query.reads("calls") || query.reads("findings") {
-            inputs::top_tier_only()
+            inputs::with(Detail::TopTier)
         } else {
-            inputs::without_decisions()
+            inputs::with(Detail::None)
         };
         let scopes = self.inputs.scopes(options, Focus::Forks)?;
         let rows = query.run(&scopes).map_err(explain)?;

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use jitlens_analysis::{Answer, summary};
 use jitlens_output::{csv, text};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Inputs};
 use crate::printer::Printer;
@@ -15,7 +16,7 @@ pub struct Summary {
 
 impl Summary {
     pub fn execute(self) -> anyhow::Result<()> {
-        let runs = self.inputs.answer(inputs::top_tier_only(), summary::summary)?;
+        let runs = self.inputs.answer(inputs::with(Detail::Findings), summary::summary)?;
         Ok(print(self.inputs.printer(), &runs, &self.inputs.paths)?)
     }
 }

@@ -1,5 +1,6 @@
 use jitlens_analysis::warmup;
 use jitlens_output::{csv, text};
+use jitlens_read::Detail;
 
 use crate::inputs::{self, Inputs};
 
@@ -14,7 +15,7 @@ pub struct Warmup {
 
 impl Warmup {
     pub fn execute(self) -> anyhow::Result<()> {
-        let runs = self.inputs.history(inputs::without_decisions(), |scope| warmup::warmup(scope, self.top))?;
+        let runs = self.inputs.history(inputs::with(Detail::None), |scope| warmup::warmup(scope, self.top))?;
         Ok(self.inputs.printer().print(
             &runs,
             |page| text::warmup(page, &runs),

@@ -3,8 +3,8 @@
 mod instructions;
 mod roots;
 
-use std::cell::RefCell;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use cafebabe::attributes::AttributeData;
 use cafebabe::{ClassFile, MethodInfo, ParseOptions};
@@ -18,7 +18,7 @@ pub struct ClassPath {
     sources: Roots,
     /// Whether the JDK's own classes may be there. Looking in vain would open every jar.
     has_jdk: bool,
-    files: RefCell<HashMap<String, Option<Vec<u8>>>>,
+    files: Mutex<HashMap<String, Option<Vec<u8>>>>,
 }
 
 impl ClassPath {
@@ -26,7 +26,7 @@ impl ClassPath {
     pub fn new(named: &[PathBuf], recorded: &[PathBuf], sources: &[PathBuf]) -> ClassPath {
         let (classes, sources) =
             (Roots::new(named.iter().chain(recorded).cloned()), Roots::new(sources.iter().cloned()));
-        ClassPath { classes, sources, has_jdk: !named.is_empty(), files: RefCell::default() }
+        ClassPath { classes, sources, has_jdk: !named.is_empty(), files: Mutex::default() }
     }
 }
 
@@ -37,7 +37,7 @@ impl Classes for ClassPath {
         if method.class.contains('/') || is_jdks && !self.has_jdk {
             return Lookup::NoClass;
         }
-        let mut files = self.files.borrow_mut();
+        let mut files = crate::lock(&self.files);
         let file = files
             .entry_ref(method.class)
             .or_insert_with(|| self.classes.read(&format!("{}.class", method.class.replace('.', "/"))));

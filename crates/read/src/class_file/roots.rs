@@ -1,9 +1,9 @@
 //! Folders and archives in which files are found by their package path.
 
-use std::cell::{OnceCell, RefCell};
 use std::fs::{self, File};
 use std::io::{BufReader, Cursor, Read, Seek};
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
 
 use hashbrown::HashMap;
 use zip::ZipArchive;
@@ -14,16 +14,16 @@ const MOST_INNER_JAR_BYTES: u64 = 256 << 20;
 /// Where Spring Boot's jars, wars and jmods have the root of their packages.
 const INNER_ROOTS: [&str; 3] = ["BOOT-INF/classes/", "WEB-INF/classes/", "classes/"];
 
-trait Bytes: Read + Seek {}
-impl<T: Read + Seek> Bytes for T {}
+trait Bytes: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Bytes for T {}
 
 /// Each is opened when a file is first looked for in it.
-pub struct Roots(Vec<(PathBuf, OnceCell<Option<Archive>>)>);
+pub struct Roots(Vec<(PathBuf, OnceLock<Option<Archive>>)>);
 
 struct Archive {
-    zip: RefCell<ZipArchive<Box<dyn Bytes>>>,
+    zip: Mutex<ZipArchive<Box<dyn Bytes>>>,
     members: HashMap<String, usize>,
-    inner_jars: Vec<(usize, OnceCell<Option<Archive>>)>,
+    inner_jars: Vec<(usize, OnceLock<Option<Archive>>)>,
 }
 
 impl Roots {
@@ -39,7 +39,7 @@ impl Roots {
             jars.sort();
             jars
         };
-        Roots(paths.into_iter().flat_map(expand).map(|path| (path, OnceCell::new())).collect())
+        Roots(paths.into_iter().flat_map(expand).map(|path| (path, OnceLock::new())).collect())
     }
 
     /// `name` comes from a log, so it must not lead out of a root.
@@ -68,18 +68,18 @@ impl Archive {
             // The JDK's src.zip has a folder for each module, and no package has a dot in its name.
             let in_module = name.split_once('/').filter(|(first, _)| first.contains('.')).map(|(_, rest)| rest);
             if is_outer && name.ends_with(".jar") {
-                inner_jars.push((index, OnceCell::new()));
+                inner_jars.push((index, OnceLock::new()));
             }
             members.insert(
                 INNER_ROOTS.iter().find_map(|root| name.strip_prefix(root)).or(in_module).unwrap_or(&name).to_owned(),
                 index,
             );
         }
-        Some(Archive { zip: RefCell::new(zip), members, inner_jars })
+        Some(Archive { zip: Mutex::new(zip), members, inner_jars })
     }
 
     fn member(&self, index: usize, most: u64) -> Option<Vec<u8>> {
-        whole(self.zip.borrow_mut().by_index(index).ok()?, most)
+        whole(crate::lock(&self.zip).by_index(index).ok()?, most)
     }
 
     fn read(&self, name: &str) -> Option<Vec<u8>> {

@@ -50,6 +50,11 @@ pub fn read(
     sink: &mut (dyn Sink + Send),
 ) -> Result<Vec<Unfinished>, Cause> {
     let mut sequence = sequence::Sequence::new(name, sink);
-    blocks::parse(text, options, || block::Parser::new(names, options.decisions), |batch| sequence.take(batch))?;
+    blocks::parse(
+        text,
+        options,
+        || block::Parser::new(names, options.detail > crate::Detail::None),
+        |batch| sequence.take(batch),
+    )?;
     sequence.finish().ok_or(Cause::Unknown)
 }

@@ -4,17 +4,17 @@ use std::io::{Read, Seek, SeekFrom};
 use std::sync::Mutex;
 
 use hashbrown::HashMap;
-use jitlens_model::Names;
+use jitlens_model::{Compiler, Names};
 
 use super::contents::Contents;
 use super::cursor::Cursor;
 use super::events::{Handler, Reading, WANTED};
 use super::header::{HEADER_BYTES, Header};
-use super::layout::{Layout, Row};
+use super::layout::{Layout, Row, Value};
 use super::metadata::Metadata;
 use super::pools::Pools;
-use crate::Options;
 use crate::blocks::MOST_RECORD_BYTES;
+use crate::{Detail, Options};
 
 const METADATA: u64 = 0;
 const CHECKPOINT: u64 = 1;
@@ -67,22 +67,31 @@ impl<F: Read + Seek> Window<'_, F> {
         self.body(offset, size)
     }
 
-    /// Each checkpoint from its count of pools on, the newest first.
-    fn checkpoints(&mut self, mut offset: u64) -> Option<Vec<Vec<u8>>> {
-        let (mut found, mut budget) = (Vec::new(), self.size);
+    /// Each checkpoint from its count of pools on, the newest first, and where each starts among them.
+    fn checkpoints(&mut self, mut offset: u64) -> Option<(Vec<u8>, Vec<usize>)> {
+        let (mut bytes, mut starts, mut budget) = (Vec::new(), Vec::new(), self.size);
         loop {
             let mut cursor = self.record(offset, CHECKPOINT)?;
             // A chain that runs in a circle is soon longer than its chunk.
             budget = budget.checked_sub(cursor.0.len() as u64)?;
             let [_start, _duration, delta] = [cursor.number()?, cursor.number()?, cursor.number()?];
             let _kind = cursor.byte()?;
-            found.push(cursor.0.to_vec());
+            starts.push(bytes.len());
+            bytes.extend_from_slice(cursor.0);
             if delta == 0 {
-                return Some(found);
+                return Some((bytes, starts));
             }
             offset = offset.wrapping_add(delta);
         }
     }
+}
+
+/// The size, the type and the body of the record at the start.
+#[inline(always)]
+fn whole_record(bytes: &[u8]) -> Option<(usize, u64, Cursor<'_>)> {
+    let mut cursor = Cursor(bytes);
+    let (size, type_id) = (usize::try_from(cursor.number()?).ok()?, cursor.number()?);
+    Some((size, type_id, Cursor(bytes.get(bytes.len() - cursor.0.len()..size)?)))
 }
 
 /// Whether the header's offsets lead to the records that they should.
@@ -106,45 +115,55 @@ pub fn read(
     let mut window = Window { file, base, size: header.size, from: 0, bytes: Vec::new(), least_bytes };
     let metadata =
         window.record(header.metadata, METADATA).and_then(Metadata::parse).ok_or("its metadata is damaged")?;
-    let checkpoints = window.checkpoints(header.last_checkpoint).ok_or("its constant pools are damaged")?;
-    let mut pools = Pools::new(&metadata, names);
-    checkpoints
-        .iter()
-        .rev()
-        .try_for_each(|bytes| pools.index(Cursor(bytes)))
-        .ok_or("its constant pools are damaged")?;
+    let checkpoints = window.checkpoints(header.last_checkpoint);
+    let pools = checkpoints.as_ref().and_then(|(bytes, starts)| Pools::new(&metadata, names, bytes, starts));
+    let pools = pools.ok_or("its constant pools are damaged")?;
 
     let mut handlers = HashMap::<u64, (Option<Layout>, Handler)>::new();
     for (&id, declared) in &metadata.types {
         let wanted = WANTED
             .iter()
             .flat_map(|events| events.iter())
-            .find(|wanted| wanted.names.split(' ').any(|name| name == declared.name));
-        if let Some(wanted) = wanted.filter(|wanted| (wanted.is_asked_for)(options)) {
+            .find(|wanted| (wanted.is_asked_for)(options) && wanted.names.split(' ').any(|name| name == declared.name));
+        if let Some(wanted) = wanted {
             handlers.insert(id, (Layout::of(&metadata, id, wanted.fields), wanted.handler));
         }
     }
     // Most of a detailed recording is C1's inlining, which its thread gives away before its strings are reached.
-    let by_thread = metadata.id_of("CompilerInlining").filter(|_| !options.all_decisions);
-    let by_thread = by_thread.and_then(|id| Some((id, Layout::of(&metadata, id, "eventThread")?.up_to_last_wanted())));
+    let by_thread = metadata.id_of("CompilerInlining").filter(|_| options.detail < Detail::All);
+    let by_thread = by_thread.and_then(|id| Some((id, Layout::of(&metadata, id, "eventThread")?.leading_key()?)));
     let mut reading = Reading::new(header, &metadata, pools);
     let mut offset = from.max(HEADER_BYTES as u64);
     window.least_bytes = options.block_bytes;
+    let mut take = |type_id, body: Option<Cursor<'_>>| {
+        if let Some(((_, (before, pool)), mut body)) = by_thread.filter(|&(id, _)| id == type_id).zip(body)
+            && let Some(thread) = (0..=before).try_fold(0, |_, _| body.number())
+            && reading.pools.compiler_of(Value::Key(pool, thread)) == Some(Compiler::C1)
+        {
+            return;
+        }
+        let Some((layout, handler)) = handlers.get(&type_id) else { return };
+        let mut row = Row::default();
+        let is_read = layout.as_ref().zip(body).and_then(|(layout, mut body)| layout.read(&mut body, &mut row));
+        reading.found.unreadable += u64::from(is_read.and_then(|()| handler(&mut reading, &row)).is_none());
+    };
+    let mut broke_off = None;
     while offset < header.size {
         let Some((size, type_id)) = window.prefix(offset) else {
-            reading.found.broke_off = Some(base + offset);
+            broke_off = Some(base + offset);
             break;
         };
-        if let Some((layout, handler)) = handlers.get(&type_id) {
-            let (body, mut row) = (window.body(offset, size), Row::default());
-            let mut read = |layout: &Layout| layout.read(&mut body?, &mut row).map(|()| row[0]);
-            let thread = by_thread.as_ref().filter(|(id, _)| *id == type_id).and_then(|(_, layout)| read(layout));
-            if !thread.is_some_and(|thread| reading.pools.is_thread_of_c1(thread)) {
-                let handled = layout.as_ref().and_then(read).and_then(|_| handler(&mut reading, &row));
-                reading.found.unreadable += u64::from(handled.is_none());
-            }
+        if handlers.contains_key(&type_id) {
+            take(type_id, window.body(offset, size));
         }
         offset += size;
+        // The records that lie whole in the window need none of its checks.
+        let mut rest = window.at(offset, 0).unwrap_or_default();
+        while let Some((size, type_id, body)) = whole_record(rest) {
+            take(type_id, Some(body));
+            (rest, offset) = (&rest[size..], offset + size as u64);
+        }
     }
+    reading.found.broke_off = broke_off;
     Ok(reading.finish())
 }

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use hashbrown::HashMap;
 use jitlens_model::{
     CodeCacheLevel, Compilation, CompileId, CompileKind, Compiler, Decisions, Event, Frame, JitTotals, Names, Outcome,
-    Phase, QueueLevel, Symbol, Trap,
+    Phase, QueueLevel, Symbol, Tally, Trap,
 };
 
 use super::collections::Span;
@@ -13,7 +13,9 @@ use super::contents::{Contents, InlineVerdict};
 use super::events::{Reading, Wanted, always};
 use super::layout::Row;
 use super::tree;
-use crate::interner::lock;
+use crate::Detail;
+
+const VERDICT: &str = "compileId caller bci callee.type callee.name callee.descriptor succeeded message startTime";
 
 pub const EVENTS: &[Wanted] = &[
     // `succeded` is the JVM's spelling.
@@ -27,26 +29,12 @@ pub const EVENTS: &[Wanted] = &[
         Some(())
     }),
     Wanted {
-        is_asked_for: |options| options.decisions,
-        ..always(
-            "CompilerInlining",
-            "compileId caller bci callee.type callee.name callee.descriptor succeeded message startTime",
-            |chunk, row| {
-                chunk.found.verdicts.push(InlineVerdict {
-                    at: chunk.moment(row[8])?,
-                    compile_id: row[0].number()?,
-                    caller: chunk.pools.method(row[1])?,
-                    bci: row[2].number()?,
-                    callee: chunk.pools.spelled_method([row[3], row[4], row[5]])?,
-                    inlined: row[6].is_true(),
-                    reason: chunk.pools.symbol(row[7]),
-                });
-                Some(())
-            },
-        )
+        is_asked_for: |options| options.detail > Detail::Findings,
+        ..always("CompilerInlining", VERDICT, verdict)
     },
+    Wanted { is_asked_for: |options| options.detail == Detail::Findings, ..always("CompilerInlining", VERDICT, tally) },
     Wanted {
-        is_asked_for: |options| options.decisions && options.all_decisions,
+        is_asked_for: |options| options.detail == Detail::All,
         ..always("CompilerPhase", "compileId phase duration startTime", |chunk, row| {
             let (id, duration, start) = (row[0].number()?, chunk.time(row[2])?, chunk.moment(row[3])?);
             chunk.found.phases.extend(chunk.pools.symbol(row[1]).map(|name| (id, Span { name, start, duration })));
@@ -93,20 +81,47 @@ pub const EVENTS: &[Wanted] = &[
     }),
 ];
 
+fn verdict(chunk: &mut Reading<'_>, row: &Row<'_>) -> Option<()> {
+    chunk.found.verdicts.push(InlineVerdict {
+        at: chunk.moment(row[8])?,
+        compile_id: row[0].number()?,
+        caller: chunk.pools.method(row[1])?,
+        bci: row[2].number()?,
+        callee: chunk.pools.spelled_method([row[3], row[4], row[5]])?,
+        inlined: row[6].is_true(),
+        reason: chunk.pools.symbol(row[7]),
+    });
+    Some(())
+}
+
+/// Finding a verdict's two methods costs several times as much as counting it.
+fn tally(chunk: &mut Reading<'_>, row: &Row<'_>) -> Option<()> {
+    let id = row[0].number()?;
+    let (outcome, reason) = tree::outcome(row[6].is_true(), chunk.pools.symbol(row[7]), chunk.intrinsic);
+    let mut own = chunk.found.tallies.iter_mut().rev().take(32).take_while(|(its, _)| *its == id);
+    match own.find(|(_, tally)| (tally.verdict, tally.reason) == (outcome, reason)) {
+        Some((_, tally)) => tally.calls += 1,
+        None => chunk.found.tallies.push((id, Tally { verdict: outcome, reason, calls: 1 })),
+    }
+    if reason == Some(chunk.too_big) { verdict(chunk, row) } else { Some(()) }
+}
+
 fn code_cache(chunk: &Reading<'_>, row: &Row<'_>, full: bool) -> Option<CodeCacheLevel> {
     Some(CodeCacheLevel { at: chunk.moment(row[0])?, free_bytes: row[1].number()?, nmethods: row[2].number(), full })
 }
 
 fn compilation(chunk: &mut Reading<'_>, row: &Row<'_>) -> Option<()> {
     let [start, duration, thread, id, compiler, method, level, succeeded, osr, size, inlined, arena] = *row;
+    let by_thread = chunk.pools.compiler_of(thread);
     let (osr, succeeded, thread) = (osr.is_true(), succeeded.is_true(), chunk.pools.thread(thread));
     // Up to JDK 11, only the thread's name tells the compiler.
-    let name = chunk.pools.symbol(compiler).or(thread);
+    let named = || Compiler::from_name(chunk.pools.text(compiler)?.as_bytes());
+    let compiler = by_thread.or_else(named);
     let kind = if osr { CompileKind::Osr } else { CompileKind::Standard };
     let outcome = if succeeded { Outcome::Compiled } else { Outcome::Failed };
     let (id, method) = (CompileId { number: id.number()?, osr }, chunk.pools.method(method)?);
     let row = Compilation {
-        compiler: name.and_then(|name| Compiler::from_name(lock(chunk.pools.names).text(name).as_bytes())),
+        compiler,
         tier: level.number(),
         thread,
         start: chunk.moment(start),
@@ -117,7 +132,7 @@ fn compilation(chunk: &mut Reading<'_>, row: &Row<'_>) -> Option<()> {
         compiler_bytes: arena.number().filter(|&bytes| bytes > 0),
         ..Compilation::new(Some(id), method, kind, outcome)
     };
-    chunk.found.events.push(Event::Compilation(Box::new(row)));
+    chunk.found.compilations.push(row);
     Some(())
 }
 
@@ -131,6 +146,7 @@ pub struct Pending {
 struct Parts {
     failure: Option<Symbol>,
     verdicts: Vec<InlineVerdict>,
+    tally: Vec<Tally>,
     phases: Vec<Span>,
 }
 
@@ -142,14 +158,17 @@ impl Pending {
         for run in std::mem::take(&mut contents.verdicts).chunk_by(|a, b| a.compile_id == b.compile_id) {
             self.by_id.entry(run[0].compile_id).or_default().verdicts.extend_from_slice(run);
         }
+        for run in std::mem::take(&mut contents.tallies).chunk_by(|a, b| a.0 == b.0) {
+            self.by_id.entry(run[0].0).or_default().tally.extend(run.iter().map(|&(_, tally)| tally));
+        }
         for run in std::mem::take(&mut contents.phases).chunk_by(|a, b| a.0 == b.0) {
             self.by_id.entry(run[0].0).or_default().phases.extend(run.iter().map(|&(_, span)| span));
         }
     }
 
-    /// `has_tree` says that the recording had inlining on for all of this compilation.
-    pub fn complete(&mut self, row: &mut Compilation, has_tree: bool, names: &Mutex<Names>) {
-        let Parts { failure, mut verdicts, mut phases } =
+    /// `detail` is none unless the recording had inlining on for all of this compilation.
+    pub fn complete(&mut self, row: &mut Compilation, detail: Detail, names: &Mutex<Names>) {
+        let Parts { failure, mut verdicts, tally, mut phases } =
             row.id.and_then(|id| self.by_id.remove(&id.number)).unwrap_or_default();
         verdicts.sort_by_key(|verdict| verdict.at);
         phases.sort_by_key(|phase| phase.start);
@@ -165,10 +184,14 @@ impl Pending {
         let phases: Vec<Phase> = phases.into_iter().map(phase).collect();
         // A failure that the compiler got past by trying again is none.
         row.failure = failure.filter(|_| row.outcome == Outcome::Failed);
-        let tells = has_tree && (row.compiler != Some(Compiler::Graal) || !verdicts.is_empty());
-        let calls = tells.then(|| tree::build(row.method, &verdicts, &lock(names))).flatten();
+        let calls = match detail {
+            _ if row.compiler == Some(Compiler::Graal) && verdicts.is_empty() && tally.is_empty() => None,
+            Detail::None => None,
+            Detail::Findings => Some(tree::pruned(&verdicts)),
+            Detail::TopTier | Detail::All => tree::build(row.method, &verdicts, names),
+        };
         if calls.is_some() || !phases.is_empty() {
-            row.decisions = Some(Box::new(Decisions { calls, phases, ..Decisions::default() }));
+            row.decisions = Some(Box::new(Decisions { calls, tally, phases, ..Decisions::default() }));
         }
     }
 }

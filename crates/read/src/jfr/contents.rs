@@ -19,9 +19,11 @@ pub struct Contents {
     pub settings: Vec<Setting>,
     /// Those that are whole as they stand.
     pub events: Vec<Event>,
+    pub compilations: Vec<jitlens_model::Compilation>,
     pub samples: Vec<jitlens_model::CpuSample>,
     pub failures: Vec<(u32, Symbol)>,
     pub verdicts: Vec<InlineVerdict>,
+    pub tallies: Vec<(u32, jitlens_model::Tally)>,
     pub phases: Vec<(u32, Span)>,
     /// Each with the name of its code heap.
     pub code_heaps: Vec<(Option<Symbol>, CodeCacheLevel)>,
@@ -61,9 +63,11 @@ impl Contents {
             flags: Vec::new(),
             settings: Vec::new(),
             events: Vec::new(),
+            compilations: Vec::new(),
             samples: Vec::new(),
             failures: Vec::new(),
             verdicts: Vec::new(),
+            tallies: Vec::new(),
             phases: Vec::new(),
             code_heaps: Vec::new(),
             gc: Vec::new(),

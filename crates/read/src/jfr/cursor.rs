@@ -44,6 +44,24 @@ impl<'a> Cursor<'a> {
         Some(value | u64::from(self.byte()?) << 56)
     }
 
+    /// Goes by words, since stack traces are long runs of small numbers.
+    #[inline(always)]
+    pub fn skip_numbers(&mut self, mut count: usize) -> Option<()> {
+        const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+        while count > 0 {
+            let ends = self.0.first_chunk().map_or(0, |word| !u64::from_le_bytes(*word) >> 7 & LOW_BITS);
+            let whole = (ends.wrapping_mul(LOW_BITS) >> 56) as usize;
+            if (1..=count).contains(&whole) {
+                self.0 = &self.0[8 - ends.leading_zeros() as usize / 8..];
+                count -= whole;
+            } else {
+                self.number()?;
+                count -= 1;
+            }
+        }
+        Some(())
+    }
+
     /// How many things follow. Each takes a byte at least, which bounds every loop by the file's size.
     #[inline(always)]
     pub fn count(&mut self) -> Option<usize> {
@@ -64,7 +82,7 @@ impl<'a> Cursor<'a> {
             1 => {}
             2 => return self.number().map(Text::Pooled),
             UTF8 | LATIN1 => _ = self.count().and_then(|count| self.bytes(count))?,
-            UTF16 => (0..self.count()?).try_for_each(|_| self.number().map(drop))?,
+            UTF16 => self.count().and_then(|count| self.skip_numbers(count))?,
             _ => return None,
         }
         Some(Text::Encoded(self.since(start)))
@@ -79,6 +97,8 @@ pub fn decode(encoded: &[u8]) -> Cow<'_, str> {
         (Some(UTF8), _) => {
             str::from_utf8(cursor.0).map_or_else(|_| simd_cesu8::mutf8::decode_lossy(cursor.0), Cow::from)
         }
+        // An ASCII letter is the same one byte in each encoding.
+        _ if cursor.0.is_ascii() => String::from_utf8_lossy(cursor.0),
         (Some(LATIN1), _) => cursor.0.iter().copied().map(char::from).collect(),
         _ => {
             let units = std::iter::from_fn(|| cursor.number()).map(|unit| unit as u16);
@@ -94,6 +114,12 @@ mod tests {
     #[test]
     fn numbers_may_be_padded_and_take_all_64_bits() {
         assert_eq!(Cursor(&[0x85, 0x80, 0x80, 0]).number(), Some(5));
+        let numbers = [&[1][..], &[0xff; 9], &[0x80, 1], &[2], &[3], &[0x81, 0x82, 0x83, 4]].repeat(4);
+        for count in 0..=numbers.len() {
+            let bytes = numbers.concat();
+            let mut cursor = Cursor(&bytes);
+            assert_eq!((cursor.skip_numbers(count), cursor.0), (Some(()), &numbers[count..].concat()[..]));
+        }
         assert_eq!(Cursor(&[0xff; 9]).number(), Some(u64::MAX));
         assert_eq!((Cursor(&[0x80]).number(), Cursor(&[3, 0, 0]).count()), (None, None));
     }

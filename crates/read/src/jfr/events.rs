@@ -1,6 +1,6 @@
 //! The events that we want, each with its fields and what becomes of it. This file has those on the JVM as a whole.
 
-use jitlens_model::{CpuSample, Nanos, Uptime, WallTime};
+use jitlens_model::{CpuSample, Nanos, Symbol, TOO_BIG, Uptime, WallTime};
 
 use super::contents::{Contents, FlagValue};
 use super::header::Header;
@@ -8,8 +8,8 @@ use super::layout::{Row, Value};
 use super::metadata::Metadata;
 use super::pools::Pools;
 use super::settings::Setting;
-use super::{collections, compilations, safepoints, surroundings};
-use crate::{Options, scan};
+use super::{collections, compilations, safepoints, surroundings, tree};
+use crate::{Options, lock, scan};
 
 /// Gives `None` if the event lacks what it must have.
 pub type Handler = for<'v> fn(&mut Reading<'_>, &Row<'v>) -> Option<()>;
@@ -34,11 +34,15 @@ pub struct Reading<'a> {
     metadata: &'a Metadata,
     pub pools: Pools<'a>,
     pub found: Contents,
+    pub intrinsic: Symbol,
+    pub too_big: Symbol,
 }
 
 impl<'a> Reading<'a> {
     pub fn new(header: Header, metadata: &'a Metadata, pools: Pools<'a>) -> Reading<'a> {
-        Reading { metadata, pools, found: Contents::new(header, metadata.id_of("SafepointBegin").is_some()) }
+        let [intrinsic, too_big] = [tree::INTRINSIC, TOO_BIG].map(|text| lock(pools.names).intern(text));
+        let found = Contents::new(header, metadata.id_of("SafepointBegin").is_some());
+        Reading { metadata, pools, found, intrinsic, too_big }
     }
 
     pub fn finish(self) -> Contents {

@@ -34,7 +34,7 @@ impl<'n> JfrFollower<'n> {
         let steady = header().filter(|first| first[64] != 255 && header() == Some(*first));
         let Some(header) = steady.and_then(|bytes| Header::parse(&bytes).ok()) else { return (Vec::new(), false) };
         let from = self.read.filter(|&(start, _)| start == header.start).map_or(0, |(_, size)| size);
-        let options = Options { decisions: false, gc_phases: false, ..Options::default() };
+        let options = Options { detail: crate::Detail::None, gc_phases: false, ..Options::default() };
         if from < header.size {
             self.read = Some((header.start, header.size));
             let contents = chunk::read(file, 0, header, from, self.names, &options).ok();

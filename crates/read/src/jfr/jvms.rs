@@ -6,7 +6,7 @@ use jitlens_model::{Event, Names, Nanos, Run, RunBuilder, Sink, Source, SourceKi
 
 use super::contents::Contents;
 use super::recording::Assembler;
-use crate::Options;
+use crate::{Options, in_parallel};
 
 /// The wall clock is set and drifts while ticks do not, so two chunks of one JVM date its start this far apart.
 const DRIFT: Nanos = Nanos::from_millis(1000);
@@ -38,7 +38,7 @@ pub fn runs(mut chunks: Vec<Chunk>, names: &Mutex<Names>, options: &Options) -> 
             None => jvms.push(vec![chunk]),
         }
     }
-    jvms.into_iter().flat_map(|chunks| run(chunks, names, options)).collect()
+    in_parallel(jvms, options.threads, |chunks| run(chunks, names, options)).into_iter().flatten().collect()
 }
 
 fn run(chunks: Vec<Chunk>, names: &Mutex<Names>, options: &Options) -> Vec<Run> {

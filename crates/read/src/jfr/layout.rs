@@ -21,7 +21,7 @@ pub enum Value<'a> {
     /// A type, and a key of its pool.
     Key(u64, u64),
     /// The elements' type, their number and their bytes.
-    Array(u64, usize, Cursor<'a>),
+    Array(u64, u32, Cursor<'a>),
 }
 
 /// The values in the order in which their names were asked for.
@@ -49,6 +49,8 @@ enum Encoding {
     Text,
     Key(u64),
     Array(u64, Layout),
+    /// Each element is this many numbers.
+    ArrayOfNumbers(u64, usize),
 }
 
 /// A type's fields in order, with those of the types that it holds inline in their places.
@@ -65,14 +67,13 @@ impl Layout {
         Some(layout)
     }
 
-    /// For a look at the start of an event.
-    pub fn up_to_last_wanted(mut self) -> Layout {
-        self.0.truncate(self.0.iter().rposition(|(_, slot)| slot.is_some()).map_or(0, |last| last + 1));
-        self
+    /// For a quick look at an event: how many numbers stand before the first wanted field, if that is a key, and its type.
+    pub fn leading_key(&self) -> Option<(usize, u64)> {
+        let before = self.0.iter().take_while(|part| matches!(part, (Encoding::Number(_), None))).count();
+        if let (Encoding::Key(type_id), Some(_)) = self.0.get(before)? { Some((before, *type_id)) } else { None }
     }
 
-    #[inline]
-    pub fn read<'a>(&self, cursor: &mut Cursor<'a>, row: &mut Row<'a>) -> Option<()> {
+    pub fn read<'a>(&self, cursor: &mut Cursor<'a>, row: &mut [Value<'a>]) -> Option<()> {
         for (encoding, slot) in &self.0 {
             let value = match encoding {
                 Encoding::Byte => Value::Number(cursor.byte()?.into()),
@@ -85,7 +86,12 @@ impl Layout {
                 Encoding::Array(type_id, element) => {
                     let (count, start) = (cursor.count()?, *cursor);
                     (0..count).try_for_each(|_| element.read(cursor, row))?;
-                    Value::Array(*type_id, count, Cursor(cursor.since(start)))
+                    Value::Array(*type_id, count.try_into().ok()?, Cursor(cursor.since(start)))
+                }
+                Encoding::ArrayOfNumbers(type_id, each) => {
+                    let (count, start) = (cursor.count()?, *cursor);
+                    cursor.skip_numbers(count.checked_mul(*each)?)?;
+                    Value::Array(*type_id, count.try_into().ok()?, Cursor(cursor.since(start)))
                 }
             };
             if let Some(slot) = slot {
@@ -135,9 +141,13 @@ impl Builder<'_> {
                 let inner_path = if field.is_array { "[]" } else { &path };
                 self.add(&mut element, field.type_id, inner_path, field.nanos, depth + 1)?;
             }
+            let is_number = |part: &(Encoding, _)| matches!(part.0, Encoding::Number(_) | Encoding::Key(_));
             match &mut element.0[..] {
                 // An element of no bytes would let a count drive a loop.
                 [] if field.is_array => return None,
+                parts if field.is_array && parts.iter().all(is_number) => {
+                    element = Layout(vec![(Encoding::ArrayOfNumbers(field.type_id, parts.len()), slot)])
+                }
                 _ if field.is_array => element = Layout(vec![(Encoding::Array(field.type_id, element), slot)]),
                 [(_, own @ None)] => *own = slot,
                 _ => {}

@@ -46,11 +46,9 @@ impl Metadata {
     /// Takes the record behind its size and type.
     pub fn parse(mut cursor: Cursor<'_>) -> Option<Metadata> {
         let _start_duration_and_id = [cursor.number()?, cursor.number()?, cursor.number()?];
-        let string = |cursor: &mut Cursor<'_>| match cursor.text()? {
-            Text::Encoded(bytes) => Some(Cow::Owned(decode(bytes).into_owned())),
-            _ => Some(Cow::Borrowed("")),
-        };
-        let strings: Vec<Cow<'_, str>> = (0..cursor.count()?).map(|_| string(&mut cursor)).collect::<Option<_>>()?;
+        let count = cursor.count()?;
+        let string = |_| Some(if let Text::Encoded(bytes) = cursor.text()? { decode(bytes) } else { Cow::default() });
+        let strings: Vec<Cow<'_, str>> = (0..count).map(string).collect::<Option<_>>()?;
         let mut metadata = Metadata::default();
         metadata.element(&mut cursor, &strings, &mut Type::default(), 0)?;
         Some(metadata)

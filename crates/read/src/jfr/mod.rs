@@ -37,7 +37,7 @@ pub use follow::JfrFollower;
 use self::contents::Contents;
 use self::header::{HEADER_BYTES, Header, MAGIC};
 use self::jvms::Chunk;
-use crate::{Cause, Options, blocks};
+use crate::{Cause, Options, in_parallel};
 
 /// A chunk that comes through a pipe or out of an archive is held in memory. The JVM starts a new one at 12 MB.
 const MOST_HELD_BYTES: u64 = 1 << 30;
@@ -70,7 +70,7 @@ impl<'n> Recordings<'n> {
             file.seek(io::SeekFrom::Start(offset + passed))?;
             Ok((passed, checked.map(|()| header)))
         })?;
-        let read = |&(offset, header): &Found<Header>| {
+        let read = |(offset, header): Found<Header>| {
             let contents = header.and_then(|header| {
                 options.progress.done.fetch_add(header.size, Ordering::Relaxed);
                 let mut file = File::open(path).map_err(|_| "the file is gone")?;
@@ -78,7 +78,7 @@ impl<'n> Recordings<'n> {
             });
             (offset, contents)
         };
-        let found = blocks::map(&headers, options, read);
+        let found = in_parallel(headers, options.threads, read);
         self.keep(name, found)
     }
 

@@ -11,8 +11,8 @@ use super::contents::{Contents, FlagValue};
 use super::pauses;
 use super::safepoints::{self, SafepointPart};
 use super::settings::{Level, Settings};
-use crate::Options;
 use crate::interner::lock;
+use crate::{Detail, Options};
 
 /// Between two chunks that follow each other, the JVM takes a moment to rotate.
 const ROTATION: Nanos = Nanos::from_millis(500);
@@ -57,19 +57,20 @@ impl<'n, S: Sink> Assembler<'n, S> {
             _ => self.covered.push((start, end)),
         }
         let own = Settings(std::mem::take(&mut chunk.settings));
-        let inlining_on =
-            own.level("CompilerInlining", end).map_or(!chunk.verdicts.is_empty(), |level| level.is_whole());
+        let inlining_on = own
+            .level("CompilerInlining", end)
+            .map_or(!chunk.verdicts.is_empty() || !chunk.tallies.is_empty(), |level| level.is_whole());
         self.settings.0.extend(own.0);
         self.pending.take_from(&mut chunk);
         let unbroken_since = self.covered.last().map(|&(from, _)| from);
-        for mut event in std::mem::take(&mut chunk.events) {
-            if let Event::Compilation(row) = &mut event {
-                self.has_compilations = true;
-                let was_read = options.decisions && (options.all_decisions || row.compiler != Some(Compiler::C1));
-                self.pending.complete(row, was_read && inlining_on && row.start >= unbroken_since, self.names);
-            }
-            self.sink.accept(event);
+        for row in &mut chunk.compilations {
+            let needed = if row.compiler == Some(Compiler::C1) { Detail::All } else { Detail::Findings };
+            let has_tree = options.detail >= needed && inlining_on && row.start >= unbroken_since;
+            self.pending.complete(row, if has_tree { options.detail } else { Detail::None }, self.names);
         }
+        self.has_compilations |= !chunk.compilations.is_empty();
+        self.sink.accept_compilations(std::mem::take(&mut chunk.compilations));
+        std::mem::take(&mut chunk.events).into_iter().for_each(|event| self.sink.accept(event));
         code_cache_levels(&chunk.code_heaps)
             .into_iter()
             .for_each(|level| self.sink.accept(Event::CodeCacheLevel(level)));

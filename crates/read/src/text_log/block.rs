@@ -18,7 +18,7 @@ impl<'n> Parser<'n> {
     pub fn new(names: &'n Mutex<Names>, options: &Options) -> Parser<'n> {
         Parser {
             gc: gc_log::Parser::new(names, options.gc_phases),
-            jit: jit_text::Parser::new(names, options.decisions),
+            jit: jit_text::Parser::new(names, options.detail > crate::Detail::None),
         }
     }
 }
