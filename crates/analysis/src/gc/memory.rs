@@ -73,7 +73,8 @@ fn samples<'a>(events: &Events<'a>, steps: bool) -> Vec<Sample<'a>> {
             pause: None,
         })
     });
-    let mut samples: Vec<_> = of_pauses.chain(of_cycles).collect();
+    let mut samples = Vec::with_capacity(events.pauses.len() + events.cycles.len());
+    samples.extend(of_pauses.chain(of_cycles));
     if samples.iter().any(|sample| sample.pause.is_none()) {
         samples.sort_by_key(|sample| sample.at);
     }
@@ -121,7 +122,7 @@ fn allocation(samples: &[Sample<'_>], from_start: bool) -> Option<(u64, Option<U
         let freed = counted.iter().try_fold(0u64, |sum, sample| Some(sum.saturating_add(sample.freed?)))?;
         return Some((freed.saturating_add(last.heap.after).saturating_sub(base), since));
     }
-    let growth = |pair: &[Sample<'_>]| {
+    let growth = |pair: [&Sample<'_>; 2]| {
         // CMS sweeps the old generation between pauses, which must not hide what the young one took in.
         let within = |pools| Some(pair[1].pause?.used_in(pools)?.0.saturating_sub(pair[0].pause?.used_in(pools)?.1));
         let shrank = || {
@@ -133,13 +134,12 @@ fn allocation(samples: &[Sample<'_>], from_start: bool) -> Option<(u64, Option<U
         };
         shrank().and_then(|_| within(Pool::YOUNG)).unwrap_or(pair[1].heap.before.saturating_sub(pair[0].heap.after))
     };
-    let collections: Vec<Sample<'_>> = samples
+    let collections = samples
         .iter()
-        .copied()
-        .filter(|sample| sample.pause.is_some_and(|pause| pause.kind.is_collection() || sample.freed > Some(0)))
-        .collect();
-    let at_first = if from_start { collections.first()?.heap.before } else { 0 };
-    Some((collections.windows(2).map(growth).fold(at_first, u64::saturating_add), since))
+        .filter(|sample| sample.pause.is_some_and(|pause| pause.kind.is_collection() || sample.freed > Some(0)));
+    let at_first = if from_start { collections.clone().next()?.heap.before } else { 0 };
+    let pairs = collections.clone().zip(collections.skip(1));
+    Some((pairs.map(|(then, now)| growth([then, now])).fold(at_first, u64::saturating_add), since))
 }
 
 fn promotion(events: &Events<'_>) -> Option<u64> {

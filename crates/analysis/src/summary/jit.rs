@@ -1,6 +1,7 @@
 //! The JIT's totals.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use hashbrown::HashSet;
 use jitlens_model::{Compilation, CompileKind, Compiler, MethodName, Nanos, Outcome, Topic, Uptime};
@@ -154,15 +155,15 @@ fn tiers(attempts: &[&Compilation]) -> Vec<Tier> {
 }
 
 fn slowest<'a>(scope: &Scope<'a>, attempts: &[&Compilation]) -> Vec<Slow<'a>> {
-    let mut timed: Vec<_> =
-        attempts.iter().filter_map(|row| Some((row.duration.filter(|time| time.0 > 0)?, row))).collect();
-    timed.sort_by_key(|&(time, _)| Reverse(time));
+    let timed = |(at, row): (usize, &&Compilation)| Some((row.duration.filter(|time| time.0 > 0)?, Reverse(at)));
+    let mut timed: BinaryHeap<_> = attempts.iter().enumerate().filter_map(timed).collect();
+    let timed = std::iter::from_fn(|| timed.pop()).map(|(time, Reverse(at))| (time, &attempts[at]));
     let slow = |(time_ms, row): (Nanos, &&Compilation)| {
         let (method, osr) = (scope.names.method(row.method), row.kind == CompileKind::Osr);
         Slow { method, signature: method.descriptor, tier: row.tier, osr, time_ms, inlined_bytes: row.inlined_bytes }
     };
     let mut listed = HashSet::new();
-    timed.into_iter().filter(|(_, row)| listed.insert(row.method)).take(LISTED).map(slow).collect()
+    timed.filter(|(_, row)| listed.insert(row.method)).take(LISTED).map(slow).collect()
 }
 
 fn code_cache(scope: &Scope<'_>) -> Option<CodeCache> {

@@ -69,7 +69,8 @@ impl<F: Read + Seek> Window<'_, F> {
 
     /// Each checkpoint from its count of pools on, the newest first, and where each starts among them.
     fn checkpoints(&mut self, mut offset: u64) -> Option<(Vec<u8>, Vec<usize>)> {
-        let (mut bytes, mut starts, mut budget) = (Vec::new(), Vec::new(), self.size);
+        let (mut bytes, mut starts, mut budget) =
+            (Vec::with_capacity(self.size.min(4 << 20) as usize), Vec::new(), self.size);
         loop {
             let mut cursor = self.record(offset, CHECKPOINT)?;
             // A chain that runs in a circle is soon longer than its chunk.

@@ -132,6 +132,10 @@ fn compilation(chunk: &mut Reading<'_>, row: &Row<'_>) -> Option<()> {
         compiler_bytes: arena.number().filter(|&bytes| bytes > 0),
         ..Compilation::new(Some(id), method, kind, outcome)
     };
+    if chunk.found.compilations.is_empty() {
+        // Enough for a detailed chunk. Untouched room costs nothing, unlike moving the rows each time that they double.
+        chunk.found.compilations.reserve(chunk.found.header.size.min(16 << 20) as usize >> 10);
+    }
     chunk.found.compilations.push(row);
     Some(())
 }

@@ -73,7 +73,9 @@ impl Layout {
         if let (Encoding::Key(type_id), Some(_)) = self.0.get(before)? { Some((before, *type_id)) } else { None }
     }
 
-    pub fn read<'a>(&self, cursor: &mut Cursor<'a>, row: &mut [Value<'a>]) -> Option<()> {
+    pub fn read<'a>(&self, place: &mut Cursor<'a>, row: &mut [Value<'a>]) -> Option<()> {
+        // A copy stays in registers.
+        let mut cursor = *place;
         for (encoding, slot) in &self.0 {
             let value = match encoding {
                 Encoding::Byte => Value::Number(cursor.byte()?.into()),
@@ -84,12 +86,14 @@ impl Layout {
                 Encoding::Text => Value::Text(cursor.text()?),
                 Encoding::Key(type_id) => Value::Key(*type_id, cursor.number()?),
                 Encoding::Array(type_id, element) => {
-                    let (count, start) = (cursor.count()?, *cursor);
-                    (0..count).try_for_each(|_| element.read(cursor, row))?;
+                    let (count, start) = (cursor.count()?, cursor);
+                    let mut rest = cursor;
+                    (0..count).try_for_each(|_| element.read(&mut rest, row))?;
+                    cursor = rest;
                     Value::Array(*type_id, count.try_into().ok()?, Cursor(cursor.since(start)))
                 }
                 Encoding::ArrayOfNumbers(type_id, each) => {
-                    let (count, start) = (cursor.count()?, *cursor);
+                    let (count, start) = (cursor.count()?, cursor);
                     cursor.skip_numbers(count.checked_mul(*each)?)?;
                     Value::Array(*type_id, count.try_into().ok()?, Cursor(cursor.since(start)))
                 }
@@ -98,6 +102,7 @@ impl Layout {
                 row[usize::from(*slot)] = value;
             }
         }
+        *place = cursor;
         Some(())
     }
 }
