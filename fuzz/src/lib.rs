@@ -2,11 +2,12 @@
 
 use jitlens_analysis::{Selection, code_cache, deopts, explain, gc, report, tracks, warmup};
 use jitlens_model::Nanos;
-use jitlens_read::{Options, read_bytes};
+use jitlens_read::{Detail, Options, read_bytes};
 
 /// `start` keeps the input with one reader.
 pub fn read_and_view(start: &[u8], rest: &[u8]) {
-    let options = Options { threads: Some(1), ..Options::default() };
+    let detail = if rest.len() % 2 == 0 { Detail::All } else { Detail::Findings };
+    let options = Options { threads: Some(1), detail, ..Options::default() };
     let Ok(recording) = read_bytes("input", &[start, rest].concat(), &options) else { return };
     let scopes = Selection::default().scopes(&recording).unwrap_or_default();
     for scope in scopes.iter().take(2) {

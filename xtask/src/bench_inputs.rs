@@ -52,6 +52,7 @@ pub const INPUTS: &[Input] = &[
         make: |f, n| stdout(install(21)?.java(f).args(log_compilation(n)).args(["-Xcomp", "Shop"])).map(drop),
     },
     Input { name: "compile-log-gzip", bar: None, views: &[], least_bytes: 0, make: gzipped },
+    Input { name: "compile-log-tenfold", bar: Some(0.72), views: &[], least_bytes: 600_000_000, make: tenfold },
     Input { name: "compile-log-small", bar: None, views: &[], least_bytes: 900_000, make: small_log },
     Input {
         name: "gc-log",
@@ -59,6 +60,13 @@ pub const INPUTS: &[Input] = &[
         views: &["gc", "gc --list"],
         least_bytes: 50_000_000,
         make: |f, n| gc_log(25, "-XX:+UseG1GC -Xmn2m", "40000", f, n),
+    },
+    Input {
+        name: "gc-log-tenfold",
+        bar: Some(0.82),
+        views: &[],
+        least_bytes: 500_000_000,
+        make: |f, n| gc_log(25, "-XX:+UseG1GC -Xmn2m", "400000", f, n),
     },
     Input {
         name: "gc-log-8",
@@ -135,6 +143,17 @@ fn gzipped(folder: &Path, file: &str) -> Result<()> {
     let mut packed = flate2::write::GzEncoder::new(File::create(folder.join(file))?, Default::default());
     std::io::copy(&mut File::open(INPUTS[0].path()?)?, &mut packed)?;
     Ok(packed.try_finish()?)
+}
+
+/// The log of javac as that of ten JVMs, which differ in their pids.
+fn tenfold(folder: &Path, file: &str) -> Result<()> {
+    let mut out = BufWriter::new(File::create(folder.join(file))?);
+    for digit in 0..10 {
+        for line in BufReader::new(File::open(INPUTS[0].path()?)?).lines() {
+            writeln!(out, "{}", line?.replace(" process='", &format!(" process='1{digit}")))?;
+        }
+    }
+    Ok(out.flush()?)
 }
 
 fn gc_log(version: u32, flags: &str, megabytes: &str, folder: &Path, file: &str) -> Result<()> {

@@ -175,6 +175,13 @@ impl<'a> Scope<'a> {
         self.run.compilations.iter().filter(move |row| window.contains(row.at()))
     }
 
+    /// Whether the invalidations by traps, and those by class loading, can be told from the rest.
+    pub(crate) fn tells_invalidations(&self) -> (bool, bool) {
+        let all =
+            self.run.knows(jitlens_model::Topic::Queue) || self.run.invalidations.iter().all(|row| row.cause.is_some());
+        (all || self.run.traps.known().is_some(), all)
+    }
+
     pub(crate) fn text(&self, symbol: Option<Symbol>) -> Option<&'a str> {
         symbol.map(|symbol| self.names.text(symbol))
     }

@@ -1,7 +1,7 @@
 //! The options that every view has, and reading what they name.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use jitlens_analysis::{Focus, Locator, Moment, Scope, Selection};
@@ -102,20 +102,6 @@ impl Inputs {
     }
 }
 
-/// Refuses to write over an input.
-pub fn spare(scopes: &[Scope<'_>], output: &Path) -> Result<()> {
-    let Some(target) = output.canonicalize().ok().filter(|path| path.is_file()) else { return Ok(()) };
-    let mut names =
-        scopes.iter().flat_map(|scope| &scope.run.sources).flat_map(|source| Path::new(&source.name).ancestors());
-    let is_manifest = target.ends_with("recording.json");
-    anyhow::ensure!(
-        !is_manifest && !names.any(|name| name.canonicalize().is_ok_and(|input| input == target)),
-        "{} is one of the inputs",
-        output.display()
-    );
-    Ok(())
-}
-
 /// Without what only single views need.
 pub fn with(detail: Detail) -> Options {
     Options { detail, gc_phases: false, waits: false, ..Options::default() }
@@ -125,15 +111,4 @@ pub fn with(detail: Detail) -> Options {
 fn read(paths: &[PathBuf], options: Options) -> Result<&'static Recording> {
     let recording = progress::showing(&options.progress, || jitlens_read::read(paths, &options))?;
     Ok(Box::leak(Box::new(recording)))
-}
-
-/// The paths as a shell takes them, unless they are too many to repeat or cannot be read twice.
-pub fn to_type(paths: &[PathBuf]) -> Option<String> {
-    let quoted = |path: &PathBuf| {
-        let text = path.to_string_lossy();
-        let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-+,:@%=".contains(c));
-        if is_plain { text.into_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
-    };
-    let lasting = paths.len() <= 3 && paths.iter().all(|path| path.is_file() || path.is_dir());
-    lasting.then(|| paths.iter().map(quoted).collect::<Vec<_>>().join(" "))
 }

@@ -1,9 +1,10 @@
-//! Writes files whole or not at all.
+//! Writes files whole or not at all, and never over an input.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use jitlens_analysis::Scope;
 use tempfile::{NamedTempFile, TempPath};
 
 /// Files that take their names only when all are complete. Dropping it removes them.
@@ -38,4 +39,18 @@ pub fn write(path: &Path, fill: impl FnOnce(&NamedTempFile) -> Result<()>) -> Re
     let mut files = WholeFiles::default();
     files.add(path, fill)?;
     files.finish()
+}
+
+/// Refuses to write over an input.
+pub fn spare(scopes: &[Scope<'_>], output: &Path) -> Result<()> {
+    let Some(target) = output.canonicalize().ok().filter(|path| path.is_file()) else { return Ok(()) };
+    let mut names =
+        scopes.iter().flat_map(|scope| &scope.run.sources).flat_map(|source| Path::new(&source.name).ancestors());
+    let is_manifest = target.ends_with("recording.json");
+    ensure!(
+        !is_manifest && !names.any(|name| name.canonicalize().is_ok_and(|input| input == target)),
+        "{} is one of the inputs",
+        output.display()
+    );
+    Ok(())
 }

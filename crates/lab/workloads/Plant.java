@@ -147,6 +147,7 @@ public class Plant {
         switch (args[0]) {
             case "shapes": repeat(2_000_000, i -> mended ? sortedAreas() : areas()); break;
             case "big": repeat(150_000_000, i -> big(i)); break;
+            case "calls": repeat(300_000, i -> big(i)); break;
             case "huge": repeat(5_000_000, i -> huge(i)); break;
             case "work": lasting(1200, 2000, i -> work(i)); break;
             case "spin": repeat(System.getProperty("java.vm.info").contains("interpreted") ? 50_000 : 1_000_000, i -> work(i)); break;

@@ -22,6 +22,8 @@ pub struct Folder {
     created: bool,
     /// How many JVMs started after it had reached its size.
     pub(crate) late_jvms: Cell<usize>,
+    /// All that was measured has been written.
+    pub(crate) is_whole: Cell<bool>,
 }
 
 impl Folder {
@@ -56,7 +58,13 @@ impl Folder {
 
     fn at(path: PathBuf) -> Result<Folder, Error> {
         let absolute = fit_for_jvm(&path)?;
-        let folder = Folder { created: !path.exists(), shown: path.clone(), absolute, late_jvms: Cell::new(0) };
+        let folder = Folder {
+            created: !path.exists(),
+            shown: path.clone(),
+            absolute,
+            late_jvms: Cell::new(0),
+            is_whole: Cell::new(false),
+        };
         let failed = |cause| Error::Folder { path: path.clone(), cause };
         private_folder().recursive(true).create(&path).map_err(failed)?;
         if fs::read_dir(&path).map_err(failed)?.next().is_some() {
@@ -89,6 +97,7 @@ impl Folder {
             files,
             benchmarks,
             late_jvms: self.late_jvms.get(),
+            unfinished: !self.is_whole.get(),
         };
         let mut file = tempfile::NamedTempFile::new_in(&self.shown)?;
         writeln!(file, "{}", serde_json::to_string(&manifest)?)?;

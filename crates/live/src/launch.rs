@@ -95,9 +95,10 @@ impl Launched {
     }
 
     /// Waits for the end. The folder becomes a whole recording, or without `keep` is removed.
-    pub fn finish(mut self, keep: bool) -> Result<Ended, Error> {
+    pub fn finish(mut self, keep: bool, is_whole: bool) -> Result<Ended, Error> {
         while !self.has_ended_within(Duration::from_secs(3600)) {}
         let status = self.status.expect("it has ended").map_err(|cause| Error::Start { command: self.name, cause })?;
+        self.folder.is_whole.set(is_whole);
         let (folder, shown) = (&self.folder, self.folder.path().display());
         let mut collector = Collector::new(folder, self.start, self.wants_compile_log);
         collector.collect(self.java.filter(|_| keep).map(|java| (self.pid, java.options)));

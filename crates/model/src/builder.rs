@@ -66,7 +66,7 @@ impl Sink for RunBuilder {
             Event::Compilation(compilation) => run.add_compilation(*compilation),
             Event::Trap(trap) => run.traps.push(trap),
             Event::Invalidation(invalidation) => run.invalidations.push(invalidation),
-            Event::DependencyFailure(failure) => run.dependency_failures.push(failure),
+            Event::Excluded(method) => _ = run.excluded.insert(method),
             Event::Unload(unload) => run.unloads.push(unload),
             Event::CodeCacheLevel(level) => run.code_cache.push(level),
             Event::Note(note) => run.notes.push(note),

@@ -1,9 +1,8 @@
 //! What readers say, and to whom.
 
 use crate::{
-    ClassCount, CodeCacheLevel, Compilation, ConcurrentPhase, CpuSample, Cycle, DependencyFailure, GivenUp,
-    Invalidation, JitTotals, Jvm, Nanos, Pause, QueueLevel, ResidentCode, Safepoint, Source, Stall, Throttling, Trap,
-    Unload, Uptime, Wait,
+    ClassCount, CodeCacheLevel, Compilation, ConcurrentPhase, CpuSample, Cycle, GivenUp, Invalidation, JitTotals, Jvm,
+    MethodId, Nanos, Pause, QueueLevel, ResidentCode, Safepoint, Source, Stall, Throttling, Trap, Unload, Uptime, Wait,
 };
 
 /// One thing that a source tells about a JVM.
@@ -16,7 +15,8 @@ pub enum Event {
     Compilation(Box<Compilation>),
     Trap(Trap),
     Invalidation(Invalidation),
-    DependencyFailure(DependencyFailure),
+    /// A `CompileCommand` or a directive keeps the method from a compiler.
+    Excluded(MethodId),
     Unload(Unload),
     CodeCacheLevel(CodeCacheLevel),
     QueueLevel(QueueLevel),
@@ -90,6 +90,10 @@ pub trait Sink {
 impl<S: Sink + ?Sized> Sink for &mut S {
     fn accept(&mut self, event: Event) {
         (**self).accept(event);
+    }
+
+    fn accept_compilations(&mut self, rows: Vec<Compilation>) {
+        (**self).accept_compilations(rows);
     }
 }
 

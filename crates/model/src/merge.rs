@@ -112,7 +112,8 @@ fn absorb(run: &mut Run, mut part: Run, names: &Names) {
     run.resident_code.unite(part.resident_code, |row| (row.seen, row.address));
     run.lost_events = run.lost_events.max(part.lost_events);
     run.invalidations.unite(part.invalidations, |row| row.compilation);
-    run.dependency_failures.unite(part.dependency_failures, |row| (row.at, row.kind, row.witness));
+    run.excluded.extend(part.excluded);
+    run.is_unfinished |= part.is_unfinished;
     // A probe sees every unloading, and a log only some, under ids that cannot be matched with the probe's.
     if part.unloads.iter().any(|row| row.compilation.is_none()) {
         run.unloads = part.unloads;

@@ -60,7 +60,9 @@ pub fn differ<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
 fn starts_differ(run: &Run, part: &Run, apart: Nanos) -> bool {
     match (run.clock_starts_late, part.clock_starts_late) {
         // Two compile logs date the start by the same clock, and JVMs in containers often share a pid.
-        _ if [run, part].iter().all(|run| run.has_source(SourceKind::CompileLog)) => apart != Nanos::ZERO,
+        _ if [run, part].iter().all(|run| run.sources.iter().any(|source| source.kind.is_hotspot_log())) => {
+            apart != Nanos::ZERO
+        }
         (false, false) => apart.abs() > START_TOLERANCE,
         (false, true) => apart + START_TOLERANCE < Nanos::ZERO,
         (true, false) => apart > START_TOLERANCE,
@@ -79,7 +81,7 @@ fn complement(a: &Run, b: &Run) -> bool {
 
 /// Whether `part`, whose clock starts `late`, goes on after a compile log of `run` has seen its JVM exit.
 fn outlives(part: &Run, run: &Run, late: Nanos) -> bool {
-    let exit = run.sources.iter().find(|source| source.kind == SourceKind::CompileLog && !source.ends_early);
+    let exit = run.sources.iter().find(|source| source.kind.is_hotspot_log() && !source.ends_early);
     exit.and_then(|log| log.span)
         .zip(part.span())
         .is_some_and(|((_, exit), (_, last))| last + late > exit + START_TOLERANCE)

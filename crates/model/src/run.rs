@@ -4,9 +4,9 @@ use hashbrown::hash_map::Entry;
 use hashbrown::{HashMap, HashSet};
 
 use crate::{
-    ClassCount, CodeCacheLevel, Compilation, CompileId, CpuSample, DependencyFailure, GcTables, GivenUp, Invalidation,
-    InvalidationCause, JitTotals, Jvm, MethodId, Names, Nanos, Outcome, QueueLevel, ResidentCode, Role, Source,
-    SourceKind, Table, Throttling, Topic, Trap, Unload, Uptime, Wait, WallTime,
+    ClassCount, CodeCacheLevel, Compilation, CompileId, CpuSample, GcTables, GivenUp, Invalidation, InvalidationCause,
+    JitTotals, Jvm, MethodId, Names, Nanos, Outcome, QueueLevel, ResidentCode, Role, Source, SourceKind, Table,
+    Throttling, Topic, Trap, Unload, Uptime, Wait, WallTime,
 };
 
 /// Everything that a set of inputs holds.
@@ -28,7 +28,8 @@ pub struct Run {
     pub compilations: Table<Compilation>,
     pub traps: Table<Trap>,
     pub invalidations: Table<Invalidation>,
-    pub dependency_failures: Table<DependencyFailure>,
+    /// The methods that the JVM was told not to compile, as far as it wanted to.
+    pub excluded: HashSet<MethodId>,
     pub unloads: Table<Unload>,
     pub code_cache: Table<CodeCacheLevel>,
     pub queue_levels: Table<QueueLevel>,
@@ -52,6 +53,8 @@ pub struct Run {
     pub jit_gaps: Vec<String>,
     /// When compilations were recorded, where that began late or ended early: by JFR, or by a trace.
     pub jit_covered: Option<(Uptime, Uptime)>,
+    /// jitlens did not finish recording it, so what it measured or followed may end before the JVM did.
+    pub is_unfinished: bool,
     /// The user did not name this part; it was found by its file name, and counts only as part of another run.
     pub found_unasked: bool,
     positions: HashMap<CompileId, usize>,
@@ -77,9 +80,8 @@ impl Run {
 
     /// Some source saw the JVM's end. Otherwise it may have lived longer.
     pub fn has_exited(&self) -> bool {
-        let sees_exit = |kind| {
-            matches!(kind, SourceKind::CompileLog | SourceKind::VmOutput | SourceKind::Jfr | SourceKind::Journal)
-        };
+        let sees_exit =
+            |kind: SourceKind| kind.is_hotspot_log() || matches!(kind, SourceKind::Jfr | SourceKind::Journal);
         self.sources.iter().any(|source| sees_exit(source.kind) && !source.ends_early)
     }
 
@@ -151,7 +153,6 @@ impl Run {
         self.positions = self.compilations.iter().enumerate().filter_map(|(at, row)| Some((row.id?, at))).collect();
         self.traps.sort_by_key(|row| row.at);
         self.invalidations.sort_by_key(|row| row.at);
-        self.dependency_failures.sort_by_key(|row| row.at);
         self.unloads.sort_by_key(|row| row.at);
         self.code_cache.sort_by_key(|row| row.at);
         self.queue_levels.sort_by_key(|row| row.at);

@@ -37,3 +37,10 @@ pub enum SourceKind {
     /// The file of `-XX:+LogVMOutput` alone: a compile log's header and end, without the JIT's events.
     VmOutput,
 }
+
+impl SourceKind {
+    /// The file of `-XX:LogFile`, which dates its JVM's start and exit exactly.
+    pub fn is_hotspot_log(self) -> bool {
+        matches!(self, SourceKind::CompileLog | SourceKind::VmOutput)
+    }
+}

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::sync::Mutex;
 
-use crate::interner::lock;
+use crate::lock;
 use crate::{Cause, Options, threads};
 
 /// The longest stretch of a stream without a record boundary. C2's largest tasks take a few megabytes.

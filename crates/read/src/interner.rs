@@ -4,14 +4,12 @@
 //! met, so that only a new one is decoded and takes the lock.
 
 use std::hash::{BuildHasher, Hasher};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 use jitlens_model::{MethodId, MethodName, Names, Symbol};
 
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use crate::lock;
 
 /// Remembers what each spelling stands for.
 pub struct Spellings<V> {

@@ -13,6 +13,9 @@ pub struct Manifest {
     /// How many JVMs lack some or all logs, because they started when the recording had reached its size.
     #[serde(default)]
     pub late_jvms: usize,
+    /// It is still being made, jitlens was killed, or the disk filled up.
+    #[serde(default)]
+    pub unfinished: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub benchmarks: Vec<jitlens_model::BenchmarkPlan>,
 }

@@ -11,8 +11,8 @@ use jitlens_model::{BenchmarkPlan, Names, Recording, Run, RunBuilder};
 
 use crate::compile_log::{self, Unfinished};
 use crate::input::{self, Input, Stream, Visitor};
-use crate::interner::lock;
 use crate::jfr::{self, Recordings};
+use crate::lock;
 use crate::text_log::TextLogs;
 use crate::{Cause, Error, Manifest, Options, graal_csv, journal, scan};
 
@@ -23,6 +23,9 @@ const HEAD_BYTES: usize = 1 << 20;
 const FIRST_BYTES: usize = 4096;
 
 const MOST_MANIFEST_BYTES: u64 = 64 << 20;
+
+const UNFINISHED: &str = "The recording is unfinished: jitlens still runs or was killed, or the disk filled up. Its logs \
+    and CPU samples may end before the JVM did.";
 
 /// Reads files, folders and `-` (standard input). A path that gives nothing is an error.
 pub fn read(paths: &[PathBuf], options: &Options) -> Result<Recording, Error> {
@@ -76,6 +79,7 @@ fn record(options: &Options, read: impl FnOnce(&mut Reader<'_>) -> Result<(), Er
         unfinished: Vec::new(),
         pids: HashMap::new(),
         working_folders: HashMap::new(),
+        unfinished_folders: HashSet::new(),
         benchmarks: Vec::new(),
         late_jvms: 0,
         broken_off: Vec::new(),
@@ -102,6 +106,7 @@ struct Reader<'r> {
     pids: HashMap<PathBuf, u32>,
     /// By the folder of a recording.
     working_folders: HashMap<PathBuf, String>,
+    unfinished_folders: HashSet<PathBuf>,
     benchmarks: Vec<BenchmarkPlan>,
     late_jvms: usize,
     broken_off: Vec<(String, io::Error)>,
@@ -146,6 +151,7 @@ impl Reader<'_> {
         }
         self.working_folders.extend(Path::new(name).parent().map(Path::to_owned).zip(manifest.working_folder));
         self.pids.extend(manifest.files.into_iter().map(|file| (Path::new(name).with_file_name(file.name), file.pid)));
+        self.unfinished_folders.extend(Path::new(name).parent().filter(|_| manifest.unfinished).map(Path::to_owned));
         self.benchmarks.extend(manifest.benchmarks);
         self.late_jvms = self.late_jvms.saturating_add(manifest.late_jvms);
         Err(Cause::Manifest)
@@ -164,6 +170,12 @@ impl Reader<'_> {
         }
         let mut runs = jitlens_model::merge(parts, &lock(self.names));
         for run in &mut runs {
+            let mut folders = run.sources.iter().filter_map(|source| Path::new(&source.name).parent());
+            run.is_unfinished |= folders.any(|folder| self.unfinished_folders.contains(folder));
+            if run.is_unfinished {
+                run.notes.push(UNFINISHED.to_owned());
+                run.jit_gaps.push("The latest compilations may be missing.".to_owned());
+            }
             compile_log::judge_coverage(run);
             if let Some(folder) =
                 run.sources.iter().find_map(|source| self.working_folders.get(Path::new(&source.name).parent()?))

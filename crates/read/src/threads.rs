@@ -1,11 +1,9 @@
 //! Shares out work whose parts do not depend on each other.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::interner::lock;
-
-/// More threads only wait for their turn at reading.
+/// More threads mostly wait for the input, or for the table of names.
 const MOST_THREADS: usize = 8;
 
 pub(crate) fn usual() -> usize {
@@ -31,4 +29,9 @@ pub fn in_parallel<T: Send, R: Send>(parts: Vec<T>, threads: Option<usize>, work
         work();
     });
     std::mem::take(&mut *lock(&done)).into_values().collect()
+}
+
+/// A panic in another thread ends the process anyway.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

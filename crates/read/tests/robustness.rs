@@ -30,8 +30,7 @@ fn rows(recording: Recording) -> String {
     let mut text = String::new();
     for run in &recording.runs {
         text += &format!("{:?}", (&run.jvm, &run.sources, &run.notes, &run.jit_gaps, &run.compilations, &run.traps));
-        text +=
-            &format!("{:?}", (&run.invalidations, &run.dependency_failures, &run.unloads, &run.code_cache, &run.gc));
+        text += &format!("{:?}", (&run.invalidations, run.excluded.len(), &run.unloads, &run.code_cache, &run.gc));
         text += &format!("{:?}", (&run.queue_levels, &run.jit_totals, &run.cpu_samples, &run.waits, &run.class_counts));
     }
     ["Symbol(", "MethodId("].into_iter().fold(text, |text, id| {

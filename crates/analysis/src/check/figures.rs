@@ -59,7 +59,7 @@ fn figure(subject: &Subject<'_>, path: &str) -> Result<f64, String> {
     let is_partial = match path.split('.').next().unwrap_or(path) {
         "jit" => all["jit"]["complete"] == false && path != "jit.complete" && !path.starts_with("jit.jvm_totals."),
         "gc" | "safepoints" => !crate::gc::is_whole(&subject.scope, path.starts_with("safepoints")),
-        "cpu" => !run.given_up.is_empty(),
+        "cpu" => !run.given_up.is_empty() || run.is_unfinished,
         _ => false,
     };
     match value {

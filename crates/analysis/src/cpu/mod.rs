@@ -157,6 +157,11 @@ impl Profile {
         self.period.is_some() && self.known[Place::C2 as usize] && !self.samples.is_empty()
     }
 
+    /// Whether a method without samples took no time.
+    pub fn names_methods(&self) -> bool {
+        self.period.is_none() || self.known[Place::C2 as usize]
+    }
+
     pub fn between(&self, from: Uptime, to: Uptime) -> &[Sample] {
         let position = |at| self.samples.partition_point(|sample| sample.at < at);
         &self.samples[position(from)..position(to.max(from))]

@@ -30,8 +30,8 @@ pub struct Deopts<'a> {
 pub struct Discarded {
     /// Newer code took its place, which is how tiers work and no fault.
     pub promoted: usize,
-    pub by_trap: usize,
-    pub by_class_loading: usize,
+    pub by_trap: Option<usize>,
+    pub by_class_loading: Option<usize>,
     /// It was cold or the code cache was short of room, or its class was unloaded.
     pub evicted: usize,
     pub other: usize,
@@ -164,12 +164,14 @@ pub(crate) fn is_evicted(scope: &Scope<'_>, life: &Lifetime<'_>) -> bool {
 }
 
 fn discarded(scope: &Scope<'_>, ended: &[&Lifetime<'_>]) -> Discarded {
-    let mut counts = Discarded::default();
+    let (traps, loading) = scope.tells_invalidations();
+    let mut counts =
+        Discarded { by_trap: traps.then_some(0), by_class_loading: loading.then_some(0), ..Discarded::default() };
     for life in ended {
         *match life.invalidation.and_then(|row| row.cause) {
             Some(InvalidationCause::Replaced) => &mut counts.promoted,
-            Some(InvalidationCause::Trap) => &mut counts.by_trap,
-            Some(InvalidationCause::Dependency) => &mut counts.by_class_loading,
+            Some(InvalidationCause::Trap) => counts.by_trap.get_or_insert(0),
+            Some(InvalidationCause::Dependency) => counts.by_class_loading.get_or_insert(0),
             _ if is_evicted(scope, life) => &mut counts.evicted,
             _ => &mut counts.other,
         } += 1;

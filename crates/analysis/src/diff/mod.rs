@@ -19,6 +19,8 @@ pub struct Diff {
     pub before: Side,
     pub after: Side,
     pub figures: Vec<Figure>,
+    /// Of `inlining`, `tiers` and `traps`, those that both sides tell.
+    pub compared: Vec<&'static str>,
     /// How many changes there are, of which `changes` may be only the top.
     pub matched: Option<usize>,
     pub changes: Option<Vec<Change>>,
@@ -103,8 +105,12 @@ fn compare<'s, 'a>(before: &Group<'s, 'a>, after: &Group<'s, 'a>, top: usize) ->
         }
     }
     let knows_jit = old.iter().chain(&new).all(|portrait| portrait.knows_methods);
-    if knows_jit && !old.iter().chain(&new).all(|portrait| portrait.knows_trees) {
-        notes.push("Inlining is not compared, since one side has no inlining trees.".to_owned());
+    let all = |knows: fn(&Portrait<'_>) -> bool| knows_jit && old.iter().chain(&new).all(knows);
+    let topics =
+        [("inlining", all(|side| side.knows_trees)), ("tiers", knows_jit), ("traps", all(|side| side.knows_traps))];
+    let names = |is_known| topics.iter().filter(|topic| topic.1 == is_known).map(|topic| topic.0).collect::<Vec<_>>();
+    if knows_jit && !names(false).is_empty() {
+        notes.push(format!("Not compared, for lack of it on one side: {}.", names(false).join(" and ")));
     }
     let (mut changes, mut disagreements) = changes::between(&old, &new);
     let matched = knows_jit.then_some(changes.len());
@@ -114,6 +120,7 @@ fn compare<'s, 'a>(before: &Group<'s, 'a>, after: &Group<'s, 'a>, top: usize) ->
         before: side(before, after),
         after: side(after, before),
         figures: figures::compare(&old, &new),
+        compared: names(true),
         matched,
         changes: knows_jit.then_some(changes),
         disagreements,

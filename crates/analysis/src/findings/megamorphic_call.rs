@@ -10,7 +10,7 @@ use crate::evidence::Evidence;
 use crate::statistics::group;
 use crate::units::{percent, short};
 
-pub const KIND: Kind = Kind { id: "megamorphic-call", needs: Needs::Trees, causes: &[], find };
+pub const KIND: Kind = Kind { id: "megamorphic-call", needs: Needs::Profiles, causes: &[], find };
 
 const SMALL_BYTES: u32 = 35;
 

@@ -9,6 +9,8 @@ pub enum Needs {
     Flags,
     CompileLog,
     Trees,
+    /// Trees with the sizes and the counts of calls, and with virtual calls, which only a compile log has.
+    Profiles,
     Failures,
     Traps,
     CodeCache,
@@ -45,6 +47,7 @@ impl Needs {
                             .flat_map(|code| &code.decisions)
                             .any(|its| its.verdicts().next().is_some()))
             }
+            Needs::Profiles => Needs::Trees.are_met(evidence) && run.knows(Topic::Queue),
             Needs::Failures => is_whole && run.knows(Topic::Failures),
             Needs::Traps => run.traps.known().is_some() && (is_whole || !run.knows(Topic::Queue)),
             Needs::CodeCache => !run.code_cache.is_empty(),
@@ -79,9 +82,13 @@ impl Needs {
     /// The kind of input that should meet it, which is none for what few inputs can.
     pub fn topic(self) -> Option<Topic> {
         match self {
-            Needs::Flags | Needs::CompileLog | Needs::Trees | Needs::Failures | Needs::Traps | Needs::CodeCache => {
-                Some(Topic::Compilations)
-            }
+            Needs::Flags
+            | Needs::CompileLog
+            | Needs::Trees
+            | Needs::Profiles
+            | Needs::Failures
+            | Needs::Traps
+            | Needs::CodeCache => Some(Topic::Compilations),
             Needs::Causes | Needs::Sizes | Needs::Pauses | Needs::Stalls => Some(Topic::Pauses),
             Needs::Floors | Needs::Safepoints | Needs::Cgroup => None,
         }
@@ -93,7 +100,7 @@ impl Needs {
             Needs::Cgroup => "the cgroup's counters, from `jitlens run`, or from JFR in a container",
             Needs::Floors => "a GC log with several collections of the old generation, from a longer run",
             _ if self.topic() == Some(Topic::Pauses) => "a GC log, from `jitlens run` or -Xlog:gc*",
-            _ => "a whole compile log, from `jitlens run` or -XX:+LogCompilation",
+            _ => "a whole compile log, from `jitlens run` without --light or from -XX:+LogCompilation",
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::units::{count, percent};
 
 pub const KIND: Kind = Kind {
     id: "never-compiled",
-    needs: Needs::Trees,
+    needs: Needs::Profiles,
     causes: &["jit-restricted", "code-cache-pressure", "compile-failure"],
     find,
 };
@@ -57,11 +57,11 @@ fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
             ..finding.in_method(evidence, callee, 0)
         })
     };
-    let huge = evidence.refusals.iter().copied().filter(|found| found.call.callee_bytes.map(u64::from) > Some(HUGE));
-    let mut found: Vec<Finding> = group(huge.chain(evidence.refused("excluded by")), |found| found.call.callee)
-        .into_iter()
-        .filter_map(by_calls)
-        .collect();
+    let is_barred = |found: &WeighedCall<'_>| {
+        found.call.callee_bytes.map(u64::from) > Some(HUGE) || scope.run.excluded.contains(&found.call.callee)
+    };
+    let barred = group(evidence.refusals.iter().copied().filter(is_barred), |found| found.call.callee);
+    let mut found: Vec<Finding> = barred.into_iter().filter_map(by_calls).collect();
     let is_explained = found.iter().any(|finding| finding.severity > super::Severity::Info)
         || super::jit_restricted::restriction(scope).is_some();
     let exclusion = scope
@@ -85,7 +85,7 @@ fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
             None => (share >= LATE_SHARE_OF_ALL && is_calm).then(|| Finding {
                 evidence: "The interpreter is still busy after the compilers have gone quiet.".to_owned(),
                 advice: exclusion.map_or("Try -XX:-DontCompileHugeMethods. JFR's samples name the method.".to_owned(), |flag| format!("Remove {flag}.")),
-subject: exclusion.cloned(),
+                subject: exclusion.cloned(),
                 ..finding
             }),
         });

@@ -114,9 +114,9 @@ pub(crate) use stops::safepoints;
 pub fn gc<'a>(scope: &Scope<'a>) -> Answer<'a, Gc<'a>> {
     let details = |events: Events<'a>| Details {
         totals: events.totals(),
-        by_kind: pauses::by_kind(&events),
-        by_cause: pauses::by_cause(&events),
-        histogram: pauses::histogram(&events),
+        by_kind: pauses::without_guesses(&events, pauses::by_kind(&events)),
+        by_cause: pauses::without_guesses(&events, pauses::by_cause(&events)),
+        histogram: if scope.run.gc.pauses_are_sums { Vec::new() } else { pauses::histogram(&events) },
         phases: pauses::phases(&events),
         concurrent_phases: concurrent::phases(scope),
         managers: managers::managers(&events),
@@ -136,8 +136,8 @@ pub(crate) fn flags_for(scope: &Scope<'_>) -> &'static str {
 /// Whether no collection, or no safepoint, is known to be missing within the time that the inputs cover.
 pub(crate) fn is_whole(scope: &Scope<'_>, safepoints: bool) -> bool {
     let (run, tables) = (scope.run, &scope.run.gc);
-    let is_damaged = run.sources.iter().any(|source| source.damaged && source.kind != SourceKind::CompileLog);
-    let is_cut = run.given_up.iter().any(|(what, _)| *what == jitlens_model::GivenUp::Everything);
+    let is_damaged = run.sources.iter().any(|source| source.damaged && !source.kind.is_hotspot_log());
+    let is_cut = run.is_unfinished || run.given_up.iter().any(|(what, _)| *what == jitlens_model::GivenUp::Everything);
     let lacks_stops = safepoints && tables.covered_time() - tables.safepoints_covered > SLACK;
     let has_gap = scope.span().is_some_and(|(from, _)| {
         tables.covered.iter().filter(|(_, end)| *end >= from).count() > 1

@@ -124,7 +124,7 @@ pub(super) fn totals<'a>(events: &Events<'a>) -> PauseTotals<'a> {
         pause_p90_ms: all.p90_ms.filter(|_| each_is_known),
         pause_p99_ms: all.p99_ms.filter(|_| each_is_known),
         pause_p999_ms: all.p999_ms.filter(|_| each_is_known),
-        pause_max_ms: all.max_ms,
+        pause_max_ms: all.max_ms.filter(|_| knows_longest(scope)),
         longest_pause: longest.map(|pause| LongestPause {
             at_ms: pause.start,
             kind: scope.names.text(pause.name),
@@ -141,6 +141,20 @@ pub(super) fn totals<'a>(events: &Events<'a>) -> PauseTotals<'a> {
         cpu_user_ms: cpu().map(|cpu| cpu.user).reduce(|a, b| a + b),
         cpu_system_ms: cpu().map(|cpu| cpu.system).reduce(|a, b| a + b),
     }
+}
+
+/// JFR has the longest pause beside each sum, and the counters do not.
+fn knows_longest(scope: &crate::Scope<'_>) -> bool {
+    !scope.run.gc.pauses_are_sums || scope.run.has_source(jitlens_model::SourceKind::Jfr)
+}
+
+/// Takes out the figures that would be of made-up pauses.
+pub(super) fn without_guesses<'a>(events: &Events<'_>, mut rows: Vec<Durations<'a>>) -> Vec<Durations<'a>> {
+    for row in rows.iter_mut().filter(|_| events.scope.run.gc.pauses_are_sums) {
+        [row.p50_ms, row.p90_ms, row.p99_ms, row.p999_ms] = [None; 4];
+        row.max_ms = row.max_ms.filter(|_| knows_longest(&events.scope));
+    }
+    rows
 }
 
 /// A pause that straddles an end of the window counts with the part that lies inside.

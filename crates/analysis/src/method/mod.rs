@@ -125,6 +125,7 @@ impl<'a, 'h> Teller<'a, 'h> {
             cpu: heat
                 .profile
                 .as_ref()
+                .filter(|profile| profile.names_methods())
                 .map(|profile| HotMethod::of(scope, profile, id, rows_of(&self.samples, &Some(id)))),
             history: history::history(scope, compilations, traps, rows_of(&self.lives, &id)),
             final_code: own.map(|code| Builder::new(scope, &query).compile(code)),

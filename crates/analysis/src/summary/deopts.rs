@@ -24,8 +24,8 @@ pub struct TrapSite<'a> {
 pub struct Invalidated {
     pub total: usize,
     pub replaced: usize,
-    pub by_trap: usize,
-    pub by_dependency: usize,
+    pub by_trap: Option<usize>,
+    pub by_dependency: Option<usize>,
     pub other: usize,
 }
 
@@ -43,13 +43,15 @@ pub(super) fn trap_sites<'a>(scope: &Scope<'a>, traps: &[&Trap]) -> Vec<TrapSite
 }
 
 pub(super) fn invalidated(scope: &Scope<'_>) -> Option<Invalidated> {
-    let mut counts = Invalidated::default();
+    let (traps, loading) = scope.tells_invalidations();
+    let mut counts =
+        Invalidated { by_trap: traps.then_some(0), by_dependency: loading.then_some(0), ..Invalidated::default() };
     for invalidation in scope.run.invalidations.known()?.iter().filter(|row| scope.window.contains(row.at)) {
         counts.total += 1;
         *match invalidation.cause {
             Some(InvalidationCause::Replaced) => &mut counts.replaced,
-            Some(InvalidationCause::Trap) => &mut counts.by_trap,
-            Some(InvalidationCause::Dependency) => &mut counts.by_dependency,
+            Some(InvalidationCause::Trap) => counts.by_trap.get_or_insert(0),
+            Some(InvalidationCause::Dependency) => counts.by_dependency.get_or_insert(0),
             Some(InvalidationCause::Other) | None => &mut counts.other,
         } += 1;
     }

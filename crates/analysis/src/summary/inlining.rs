@@ -1,6 +1,6 @@
 //! What the top tier inlined. C1's verdicts say nothing about peak code, so they are left out.
 
-use jitlens_model::{Eliminated, Tally, Verdict};
+use jitlens_model::{Eliminated, Tally, Topic, Verdict};
 use serde::Serialize;
 
 use crate::statistics::tally;
@@ -10,11 +10,11 @@ use crate::{Counted, Scope};
 pub struct TopTierInlining<'a> {
     pub calls: usize,
     pub inlined: usize,
-    pub intrinsics: usize,
+    pub intrinsics: Option<usize>,
     pub refused: usize,
     pub refusal_reasons: Vec<Counted<'a>>,
-    pub eliminated_allocations: usize,
-    pub eliminated_locks: usize,
+    pub eliminated_allocations: Option<usize>,
+    pub eliminated_locks: Option<usize>,
 }
 
 /// `None` if no tier-4 compilation has a tree.
@@ -23,14 +23,22 @@ pub(super) fn top_tier<'a>(scope: &Scope<'a>) -> Option<TopTierInlining<'a>> {
     let mut trees =
         top.filter_map(|row| row.decisions.as_deref()).filter(|decisions| decisions.calls.is_some()).peekable();
     trees.peek()?;
-    let (mut totals, mut reasons) = (TopTierInlining::default(), Vec::new());
+    // Only the compile log has all of these.
+    let none = scope.run.knows(Topic::Queue).then_some(0);
+    let mut totals = TopTierInlining {
+        intrinsics: none,
+        eliminated_allocations: none,
+        eliminated_locks: none,
+        ..TopTierInlining::default()
+    };
+    let mut reasons = Vec::new();
     for decisions in trees {
         for Tally { verdict, reason, calls } in decisions.verdicts() {
             let calls = calls as usize;
             totals.calls += calls;
             match verdict {
                 Verdict::Inlined => totals.inlined += calls,
-                Verdict::Intrinsic => totals.intrinsics += calls,
+                Verdict::Intrinsic => *totals.intrinsics.get_or_insert(0) += calls,
                 Verdict::Refused => {
                     totals.refused += calls;
                     reasons.extend(reason.into_iter().flat_map(|reason| std::iter::repeat_n(reason, calls)));
@@ -40,8 +48,8 @@ pub(super) fn top_tier<'a>(scope: &Scope<'a>) -> Option<TopTierInlining<'a>> {
         }
         for elimination in &decisions.eliminations {
             match elimination.what {
-                Eliminated::Allocation => totals.eliminated_allocations += 1,
-                Eliminated::Lock => totals.eliminated_locks += 1,
+                Eliminated::Allocation => *totals.eliminated_allocations.get_or_insert(0) += 1,
+                Eliminated::Lock => *totals.eliminated_locks.get_or_insert(0) += 1,
             }
         }
     }

@@ -60,7 +60,7 @@ impl Export {
         let scopes = self
             .sources
             .scopes(if has_calls { inputs::with(Detail::TopTier) } else { inputs::with(Detail::None) }, Focus::Forks)?;
-        inputs::spare(&scopes, &self.output)?;
+        crate::whole_file::spare(&scopes, &self.output)?;
         match self.to {
             Target::GraalCsv => return self.graal_csv(&scopes),
             Target::Perfetto => {

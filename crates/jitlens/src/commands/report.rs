@@ -28,7 +28,7 @@ impl Report {
         let baseline = (!self.baseline.is_empty())
             .then(|| self.sources.choice.scopes(&self.baseline, options(), Focus::Measurement))
             .transpose()?;
-        inputs::spare(&[&scopes[..], baseline.as_deref().unwrap_or_default()].concat(), &self.output)?;
+        crate::whole_file::spare(&[&scopes[..], baseline.as_deref().unwrap_or_default()].concat(), &self.output)?;
         let measured: Vec<_> = scopes.iter().map(|scope| scope.measured()).collect();
         let diffs = baseline.map(|baseline| diff::diff(&baseline, &measured, CHANGES)).transpose()?;
         let report = report::report(&scopes, diffs.unwrap_or_default());

@@ -57,7 +57,10 @@ impl Detail {
 
 impl Run {
     pub fn execute(self) -> Result<()> {
-        let file = Printer::open_report(self.report.as_deref())?;
+        let file = Printer::open_report(self.report.as_deref()).unwrap_or_else(|error| {
+            say(&format!("{error:#}; the summary goes to stderr."));
+            None
+        });
         let folder = match Folder::create(self.output.as_deref()) {
             // A full disk or a lost volume must not keep a service from starting.
             Err(error @ jitlens_live::Error::Folder { .. }) => {

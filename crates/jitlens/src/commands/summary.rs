@@ -22,9 +22,16 @@ impl Summary {
 }
 
 pub fn print(printer: Printer, runs: &[Answer<'_, summary::Summary<'_>>], paths: &[PathBuf]) -> io::Result<()> {
-    printer.print(
-        runs,
-        |page| text::summary(page, runs, inputs::to_type(paths).as_deref()),
-        |out| csv::figures(out, runs),
-    )
+    printer.print(runs, |page| text::summary(page, runs, to_type(paths).as_deref()), |out| csv::figures(out, runs))
+}
+
+/// The paths as a shell takes them, unless they are too many to repeat or cannot be read twice.
+fn to_type(paths: &[PathBuf]) -> Option<String> {
+    let quoted = |path: &PathBuf| {
+        let text = path.to_string_lossy();
+        let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-+,:@%=".contains(c));
+        if is_plain { text.into_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    };
+    let lasting = paths.len() <= 3 && paths.iter().all(|path| path.is_file() || path.is_dir());
+    lasting.then(|| paths.iter().map(quoted).collect::<Vec<_>>().join(" "))
 }

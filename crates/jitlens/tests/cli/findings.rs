@@ -173,3 +173,25 @@ fn what_could_not_be_checked_is_said() {
     let unchecked = scratch.run("advise jit.log")["unchecked"].to_string();
     assert!(unchecked.contains("heap-growth") && unchecked.contains("-Xlog:gc*") && !unchecked.contains("hot-throw"));
 }
+
+#[test]
+fn an_excluded_method_is_named_from_the_compile_log_alone() {
+    for jdk in Jdk::among(&[8, 25]) {
+        let scratch = Scratch::new();
+        scratch.record(&jdk, "out", "-Xbatch -XX:CompileCommand=exclude,Plant::big Plant calls");
+        let _ = std::fs::remove_file(scratch.path().join("out/measured.jsonl"));
+        let found = &warnings(&scratch, "out")[0];
+        assert_eq!([&found["id"], &found["subject"]], ["never-compiled", "Plant::big"]);
+    }
+}
+
+#[test]
+fn jfr_cannot_clear_what_it_does_not_record() {
+    let scratch = Scratch::new();
+    scratch.write("r.jfr", crate::driver::fixture_bytes("tour-jdk25.jfr.gz"));
+    assert_has!(scratch.run("advise r.jfr")["unchecked"].to_string(), "megamorphic-call");
+    let inlining = &scratch.run("r.jfr")["jit"]["inlining"];
+    assert!(inlining["eliminated_allocations"].is_null());
+    // The summary only counts the verdicts, and a table has each of them.
+    assert_has!(scratch.text("sql SELECT(count(*))FROM(calls) r.jfr --format csv"), format!("\n{}", inlining["calls"]));
+}

@@ -217,3 +217,28 @@ fn a_light_recording_has_the_command_and_does_not_claim_a_compile_log() {
         assert!(jit["traps"].is_null() && jit["compiled"] != 0, "{jit}");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_recording_whose_maker_was_killed_says_so_and_is_not_judged() {
+    for jdk in Jdk::among(&[17]) {
+        let scratch = Scratch::new();
+        let mut run = start_until_ready(&mut direct(&scratch, &java(&jdk, "Servant")));
+        let input = run.stdin.take();
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        run.kill().and_then(|()| run.wait()).unwrap();
+        drop(input);
+        // The JVM holds the other end until it exits.
+        std::io::copy(&mut run.stderr.take().unwrap(), &mut std::io::sink()).unwrap();
+        assert_has!(crate::driver::notes(&scratch.run("out")), "The recording is unfinished");
+        let checked = scratch.jitlens("check out --rule").arg("cpu.time_ms < 100000").output().unwrap();
+        assert_eq!(checked.status.code(), Some(2));
+    }
+}
+
+#[test]
+fn the_program_runs_though_its_summary_cannot_be_saved() {
+    let output = Scratch::new().jitlens("run --report no/folder -- sh -c").arg("exit 5").output().unwrap();
+    assert_eq!(output.status.code(), Some(5));
+    assert_has!(stderr(&output), "the summary goes to stderr");
+}

@@ -101,6 +101,7 @@ fn probes_lose_nothing_when_everything_is_compiled_and_time_it_truly() {
 
 #[test]
 fn probes_tell_pauses_from_cycles_under_every_collector() {
+    let ids = regex::Regex::new(r"GC\((\d+)\)").unwrap();
     for jdk in Jdk::among(&[17, 25]).iter().filter(|_| is_root()) {
         for (collector, flags) in jdk.collectors().filter(|(name, _)| *name != "Serial") {
             let scratch = Scratch::new();
@@ -118,7 +119,7 @@ fn probes_tell_pauses_from_cycles_under_every_collector() {
             );
             let cycles = lines.iter().filter(|line| line["concurrent"] == true).count() as f64;
             // Shenandoah's manager also counts degenerated collections, and each stretch of an old marking.
-            let (least, ids) = (number(&logged["concurrent"]["cycles"]), regex::Regex::new(r"GC\((\d+)\)").unwrap());
+            let least = number(&logged["concurrent"]["cycles"]);
             let last_id = ids.captures_iter(&scratch.read("own")).map(|id| id[1].parse::<u32>().unwrap()).max();
             let most = if collector.ends_with("Shenandoah") { f64::from(last_id.unwrap() + 1) } else { least };
             assert!((least - 1.0..=most + 1.).contains(&cycles), "{collector} of JDK {}: {cycles} cycles", jdk.version);

@@ -62,7 +62,7 @@ pub fn record(words: &[OsString], folder: Folder, settings: Settings) -> Result<
     let unsampled = sampler.err().map(|reason| format!("The recording has no CPU samples: {reason}."));
     let unwritten = recorder.journal.finish();
     launched.wants_compile_log &= recorder.cap.reached().next().is_none();
-    let mut ended = launched.finish(true)?;
+    let mut ended = launched.finish(true, unwritten.is_none())?;
     ended.notes.extend(unsampled.into_iter().chain(unwritten).filter(|_| ended.recorded).chain(bystanders.notes()));
     Ok(ended)
 }

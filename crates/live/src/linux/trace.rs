@@ -82,7 +82,8 @@ impl Trace {
         let ((watch, mut notes), jvm) = attached.inspect_err(|_| folder.iter().for_each(Folder::remove_unused))?;
         let journal = folder.as_ref().map(Journal::create).unwrap_or_default();
         let sampler = folder.as_ref().and_then(|folder| {
-            // It is written now, so that the recording is whole even if jitlens is killed.
+            // It is written now, so that the recording can be read even if jitlens is killed. The journal shows its own end.
+            folder.is_whole.set(true);
             notes.extend(
                 folder
                     .write_manifest(Vec::new())
@@ -252,8 +253,8 @@ impl Trace {
         drop((self.watches, self.sampler));
         // Its listeners needed it to outlive them. A server goes on to other JVMs.
         *jitlens_read::lock(self.names) = Names::default();
-        let notes = self.journal.finish().into_iter().collect();
+        let notes: Vec<String> = self.journal.finish().into_iter().collect();
         let Subject::Command { launched, is_saved, .. } = self.subject else { return Ok((None, notes)) };
-        Ok((Some(launched.finish(is_saved)?), notes))
+        Ok((Some(launched.finish(is_saved, notes.is_empty())?), notes))
     }
 }

@@ -34,8 +34,8 @@ pub fn deopts(page: &mut Page<'_>, runs: &[Answer<'_, Deopts<'_>>]) {
 fn causes(discarded: &Discarded) -> String {
     let Discarded { promoted, by_trap, by_class_loading, evicted, other } = *discarded;
     let causes = [
-        (by_trap, "after a trap"),
-        (by_class_loading, "after class loading"),
+        (by_trap.unwrap_or(0), "after a trap"),
+        (by_class_loading.unwrap_or(0), "after class loading"),
         (evicted, "evicted or unloaded"),
         (other, "for other or unlogged reasons"),
         (promoted, "replaced by newer code, which is no fault"),

@@ -24,6 +24,10 @@ pub fn diffs(page: &mut Page<'_>, diffs: &[Diff]) {
                 0,
                 "Methods are not compared, since one side lacks some or all of its compilations.",
             ),
+            Some([]) if diff.compared.len() < 3 => {
+                let what = diff.compared.join(" or ");
+                page.end().paragraph(PLAIN, "", 0, &format!("No change of any weight in {what}."))
+            }
             Some([]) => page
                 .end()
                 .put(GOOD, "No JIT change")

@@ -36,7 +36,8 @@ fn details(page: &mut Page<'_>, gc: &Details<'_>) {
         .map(|user| format!("{} user and {} system during the pauses", duration(user), duration(pauses.cpu_system_ms)));
     facts(page, [("CPU", cpu)]);
     durations(page, "<pauses by kind", &gc.by_kind, "");
-    durations(page, "<pauses by cause", &gc.by_cause, "a concurrent cycle");
+    let has_cycles = gc.totals.concurrent.as_ref().is_some_and(|concurrent| concurrent.cycles > 0);
+    durations(page, "<pauses by cause", &gc.by_cause, if has_cycles { "a concurrent cycle" } else { "not recorded" });
     if !gc.histogram.is_empty() {
         charts::histogram(page.end().put(TITLE, "Pause lengths").end(), &gc.histogram);
     }

@@ -150,10 +150,12 @@ fn heap_after(heap: &Heap, covered: Option<Nanos>) -> String {
             _ => "; steady".to_owned(),
         }
     });
+    // A unified log rounds down to megabytes.
+    let size = |size| if size == 0 { "<1 MiB".to_owned() } else { bytes(size) };
     format!(
         "{} after the last collection, at most {}{capacity}{}",
-        bytes(heap.last_after_bytes),
-        bytes(heap.max_after_bytes),
+        size(heap.last_after_bytes),
+        size(heap.max_after_bytes),
         trend.unwrap_or_default()
     )
 }

@@ -116,7 +116,7 @@ fn inlining(top: &TopTierInlining<'_>) -> String {
     if top.calls == 0 {
         return "tier 4 met no calls".to_owned();
     }
-    let share = percent((top.inlined + top.intrinsics) as f64 / top.calls as f64);
+    let share = percent((top.inlined + top.intrinsics.unwrap_or(0)) as f64 / top.calls as f64);
     let refusals = if top.refusal_reasons.is_empty() {
         String::new()
     } else {
@@ -128,7 +128,7 @@ fn inlining(top: &TopTierInlining<'_>) -> String {
 fn removed(top: &TopTierInlining<'_>) -> Option<String> {
     let kinds = [(top.eliminated_allocations, "allocation"), (top.eliminated_locks, "lock")];
     let removed: Vec<String> =
-        kinds.iter().filter(|kind| kind.0 > 0).map(|&(sites, kind)| counted(sites, kind)).collect();
+        kinds.iter().filter_map(|&(sites, kind)| Some(counted(sites.filter(|&sites| sites > 0)?, kind))).collect();
     (!removed.is_empty()).then(|| format!("{} in tier 4 code", removed.join(" and ")))
 }
 
@@ -143,8 +143,8 @@ fn traps_fired(traps: usize, jit: &Jit<'_>) -> String {
 fn discarded(invalidated: &Invalidated) -> String {
     let causes = [
         (invalidated.replaced, "replaced by newer code"),
-        (invalidated.by_trap, "after a trap"),
-        (invalidated.by_dependency, "after class loading"),
+        (invalidated.by_trap.unwrap_or(0), "after a trap"),
+        (invalidated.by_dependency.unwrap_or(0), "after class loading"),
         (invalidated.other, "for other or unlogged reasons"),
     ];
     let causes =

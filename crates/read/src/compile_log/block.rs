@@ -99,7 +99,7 @@ impl<'a> Block<'a, '_, '_> {
             Failure | CodeCache => self.reader.outcome_tag(tag, attributes),
             TaskDone => self.end_task(attributes),
             // Here it is the compiler checking its own assumptions, and no installed code is affected.
-            DependencyFailed | Header(_) => {}
+            DependencyFailed | MakeNotCompilable | Header(_) => {}
             _ => {
                 self.abandon_task();
                 self.outer_tag(tag, attributes, offset);
@@ -156,6 +156,11 @@ impl<'a> Block<'a, '_, '_> {
             (Tag::Nmethod, _) => tty::nmethod(attributes, speller),
             (Tag::MakeNotEntrant, _) => tty::not_entrant(attributes, speller),
             (Tag::MakeUnloaded, _) => tty::unloaded(attributes),
+            (Tag::MakeNotCompilable, _)
+                if attributes.get(b"reason").is_some_and(|why| why.starts_with(b"excluded")) =>
+            {
+                attributes.get(b"method").and_then(|method| speller.method(method)).map(Record::Excluded)
+            }
             (Tag::DependencyFailed, _) => tty::dependency_failed(attributes, speller),
             (Tag::UncommonTrap, _) if attributes.0.starts_with(b"thread") => {
                 self.in_trap = true;

@@ -30,6 +30,7 @@ pub enum Record {
         invalidation: Invalidation,
     },
     DependencyFailure(DependencyFailure),
+    Excluded(jitlens_model::MethodId),
     Unload(Unload),
     CodeCache(CodeCacheLevel),
     /// Something is cut off at this line of the block. That is normal before a boundary or the end of the file.

@@ -94,8 +94,9 @@ impl<'s, S: Sink> Sequence<'s, S> {
             }
             Record::DependencyFailure(failure) => {
                 log.last_dependency_failure = Some(failure);
-                (failure.at, Event::DependencyFailure(failure))
+                return log.reach(failure.at);
             }
+            Record::Excluded(method) => (None, Event::Excluded(method)),
             Record::Unload(unload) => (unload.at, Event::Unload(unload)),
             Record::CodeCache(level) => (Some(level.at), Event::CodeCacheLevel(level)),
             Record::Header(header) => return self.begin_log(*header),

@@ -5,7 +5,8 @@ use std::sync::Mutex;
 
 use jitlens_model::{MethodId, Names, Symbol};
 
-use crate::interner::{self, Spellings, lock};
+use crate::interner::{self, Spellings};
+use crate::lock;
 
 /// Turns the log's raw bytes into ids. Each gives `None` for a name that other output has torn apart.
 pub struct Speller<'n> {

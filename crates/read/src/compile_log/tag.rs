@@ -21,6 +21,7 @@ pub enum Tag {
     MakeNotEntrant,
     MakeUnloaded,
     DependencyFailed,
+    MakeNotCompilable,
     CodeCacheFull,
     UncommonTrap,
     Jvms,
@@ -94,7 +95,8 @@ pub fn classify(text: &[u8]) -> Option<(Tag, &[u8])> {
         b'k' => one_of!(b"klass " => Klass),
         b'l' => one_of!(b"late_inline " => LateInline),
         b'm' => {
-            one_of!(b"method " => Method, b"make_not_entrant " => MakeNotEntrant, b"make_unloaded " => MakeUnloaded)
+            one_of!(b"method " => Method, b"make_not_entrant " => MakeNotEntrant, b"make_unloaded " => MakeUnloaded,
+                b"make_not_compilable " => MakeNotCompilable)
         }
         b'n' => one_of!(b"nmethod " => Nmethod),
         b'o' => one_of!(b"observe " => Observe),

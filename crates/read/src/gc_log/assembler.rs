@@ -11,7 +11,7 @@ use super::brackets::Brackets;
 use super::cycles::{self, Cycles};
 use super::line::{Detail, Label, Line, Role};
 use super::pauses::Pauses;
-use crate::interner::lock;
+use crate::lock;
 use crate::text_log::{Fact, What};
 
 pub struct Assembler<'n, S> {

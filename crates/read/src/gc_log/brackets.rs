@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use jitlens_model::{Collector, GcFailure, HeapChange, Names, Nanos, Pause, PauseKind, Pool, PoolChange, Uptime};
 
 use super::line::{Label, Role, Token};
-use crate::interner::lock;
+use crate::lock;
 
 /// Deeper than any real event.
 const MOST_DEPTH: usize = 16;

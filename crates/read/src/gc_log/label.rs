@@ -5,7 +5,8 @@ use std::sync::Mutex;
 use jitlens_model::{Collector, CycleKind, GcFailure, Names, PauseKind, Safepoint, Symbol};
 
 use super::line::{Label, Role};
-use crate::interner::{Spellings, lock};
+use crate::interner::Spellings;
+use crate::lock;
 
 /// Understands each spelling once.
 pub struct Labels<'n> {

@@ -69,8 +69,7 @@ pub const EVENTS: &[Wanted] = &[
     always("GCPhaseConcurrent", "gcId startTime duration name eventThread", |chunk, row| {
         // Each of Shenandoah's workers reports its own share of a phase too.
         let thread = chunk.pools.thread(row[4]);
-        let is_worker =
-            thread.is_some_and(|name| crate::interner::lock(chunk.pools.names).text(name).contains("Threads#"));
+        let is_worker = thread.is_some_and(|name| crate::lock(chunk.pools.names).text(name).contains("Threads#"));
         if is_worker {
             Some(())
         } else {

@@ -16,6 +16,7 @@ mod jvms;
 mod layout;
 mod metadata;
 mod pauses;
+mod pending;
 mod pools;
 mod recording;
 mod safepoints;
@@ -85,11 +86,11 @@ impl<'n> Recordings<'n> {
     pub fn read_stream(&mut self, name: &str, stream: impl Read, options: &Options) -> Result<(), Cause> {
         let mut held = Vec::new();
         let found = walk(&mut VecDeque::new().chain(BufReader::new(stream)), |stream, bytes, _, header| {
-            held.clear();
-            bytes.chain(&mut *stream).take(header.size.min(MOST_HELD_BYTES + 1)).read_to_end(&mut held)?;
-            if held.len() as u64 > MOST_HELD_BYTES {
-                return Err(Cause::Limit("a JFR chunk of over 1 GiB must be in a plain file of its own".to_owned()));
+            if header.size > MOST_HELD_BYTES {
+                return Ok((HEADER_BYTES as u64, Err("one of over 1 GiB must be in a plain file of its own")));
             }
+            held.clear();
+            bytes.chain(&mut *stream).take(header.size).read_to_end(&mut held)?;
             let mut bytes = io::Cursor::new(&held);
             if let Err(reason) =
                 if header.size > held.len() as u64 { Err(CUT) } else { chunk::check(&mut bytes, 0, header) }

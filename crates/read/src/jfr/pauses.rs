@@ -9,7 +9,7 @@ use jitlens_model::{
 
 use super::collections::{Collection, GcPart, Span};
 use crate::gc_log::{Labels, complete_pools};
-use crate::interner::lock;
+use crate::lock;
 
 /// More than any collector has in one cycle.
 const MOST_PAUSES_IN_CYCLE: usize = 16;

@@ -10,7 +10,8 @@ use jitlens_model::{Compiler, FrameKind, MethodId, Names, Spot, Symbol};
 use super::cursor::{Cursor, Text, decode};
 use super::layout::{Layout, Row, Value};
 use super::metadata::Metadata;
-use crate::interner::{self, Spellings, lock};
+use crate::interner::{self, Spellings};
+use crate::lock;
 
 /// The fields that are read of an entry.
 #[derive(Clone, Copy)]
@@ -64,6 +65,7 @@ impl Meaning {
 pub struct Pools<'a> {
     metadata: &'a Metadata,
     pub names: &'a Mutex<Names>,
+    are_names_limited: bool,
     string_type: u64,
     bytes: &'a [u8],
     pools: HashMap<u64, Pool>,
@@ -86,6 +88,7 @@ impl<'a> Pools<'a> {
         let mut pools = Pools {
             metadata,
             names,
+            are_names_limited: lock(names).other_method().is_some(),
             string_type: metadata.id_of("java.lang.String").unwrap_or(0),
             bytes,
             pools: HashMap::new(),
@@ -196,6 +199,11 @@ impl<'a> Pools<'a> {
     pub fn method(&mut self, value: Value<'_>) -> Option<MethodId> {
         self.remembered(value, Meaning::Method, Meaning::method, |pools| {
             let [class, name, descriptor] = pools.entry(value, Shape::Method)?;
+            // Past their limit, the names must not take in the parts of a method that they turn away.
+            if pools.are_names_limited {
+                let class = pools.entry(class, Shape::Class)?[0];
+                return pools.intern_method([class, name, descriptor]);
+            }
             let (class, name, descriptor) = (pools.class(class)?, pools.symbol(name)?, pools.symbol(descriptor));
             Some(lock(pools.names).method_of(class, name, descriptor))
         })

@@ -6,12 +6,13 @@ use hashbrown::HashSet;
 use jitlens_model::{Collector, Compiler, Event, Jvm, Names, Nanos, Sink, Topic, Uptime};
 
 use super::collections::GcPart;
-use super::compilations::{Pending, code_cache_levels};
+use super::compilations::code_cache_levels;
 use super::contents::{Contents, FlagValue};
 use super::pauses;
+use super::pending::Pending;
 use super::safepoints::{self, SafepointPart};
 use super::settings::{Level, Settings};
-use crate::interner::lock;
+use crate::lock;
 use crate::{Detail, Options};
 
 /// Between two chunks that follow each other, the JVM takes a moment to rotate.

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use jitlens_model::{Call, CallIndex, MethodId, Names, Symbol, Verdict};
 
 use super::contents::InlineVerdict;
-use crate::interner::lock;
+use crate::lock;
 
 pub const INTRINSIC: &str = "intrinsic";
 

@@ -9,7 +9,8 @@ use jitlens_model::{
 
 use super::line::{Line, News};
 use crate::compile_log::unescape;
-use crate::interner::{self, Spellings, lock};
+use crate::interner::{self, Spellings};
+use crate::lock;
 use crate::text_log::{Decorators, Record, Stamp, What};
 use crate::{number, scan};
 

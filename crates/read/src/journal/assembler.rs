@@ -9,7 +9,8 @@ use jitlens_model::{
 };
 
 use super::entry::{self, Code, Entry, Method};
-use crate::interner::{self, lock};
+use crate::interner;
+use crate::lock;
 
 /// How many pauses the entries may stand for, beyond one each: at first, and more with each. So a small file cannot
 /// fill the memory.

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::sync::Mutex;
 
-use jitlens_model::{Event, Jvm, Names, Nanos, Run, RunBuilder, Sink, Source, SourceKind, Uptime, WallTime};
+use jitlens_model::{Event, Jvm, Names, Nanos, Run, RunBuilder, Sink, Source, SourceKind, Uptime, WallTime, Way};
 
 pub use assembler::Assembler;
 pub use entry::{Code, Entry, Line, Method, Pool};
@@ -53,6 +53,8 @@ struct Part<'n> {
     listening: Option<(Uptime, bool)>,
     last: Uptime,
     exited: Option<bool>,
+    /// Counters are also read for `run --light`, whose file rotates and so may lack the end.
+    is_trace: bool,
     lost_samples: u64,
 }
 
@@ -82,6 +84,7 @@ pub(crate) fn read(
             listening: None,
             last: Uptime::default(),
             exited: None,
+            is_trace: false,
             lost_samples: 0,
         };
         parts.entry(pid).or_insert_with(new).take(at, entry);
@@ -96,7 +99,8 @@ impl Part<'_> {
         self.last = self.last.max(moment);
         match entry {
             Entry::Jvm { .. } => self.started = Some(at),
-            Entry::Listening { gc, .. } => {
+            Entry::Listening { gc, way, .. } => {
+                self.is_trace |= way != Way::Counters;
                 self.listening = Some(self.listening.map_or((moment, gc), |(since, had)| (since, had || gc)))
             }
             Entry::End { exited } => self.exited = Some(exited),
@@ -130,7 +134,7 @@ impl Part<'_> {
         events.into_iter().flatten().for_each(|event| self.builder.accept(event));
         let mut runs = self.builder.into_runs();
         let run = &mut runs[0];
-        run.jvm.started = Some(zero);
+        (run.jvm.started, run.is_unfinished) = (Some(zero), self.is_trace && self.exited.is_none());
         run.move_clock_to(self.started.unwrap_or(zero));
         // Samples alone are of a JVM that the command started and that was not recorded.
         (run.clock_starts_late, run.found_unasked) = (self.started.is_none(), self.listening.is_none());
