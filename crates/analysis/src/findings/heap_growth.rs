@@ -29,7 +29,12 @@ fn find(evidence: &Evidence<'_>) -> Option<Finding> {
     let (mut floors, (start, end)) = (gc::floors(events), evidence.scope.span()?);
     // A full heap cannot rise further. One that is full from the start is too small, and no more.
     let full = floors.iter().position(|&(_, bytes)| bytes as f64 >= NEARLY_FULL * room);
-    if let Some(full) = full.filter(|&full| (floors[full].0 - start).0 >= (end - start).0 / 5) {
+    // Once it is full the program hardly runs, however long the collector goes on.
+    let running = |until| {
+        let paused = events.pauses.iter().filter(|pause| pause.start < Some(until)).map(|pause| pause.duration);
+        (until - start - paused.sum::<Nanos>()).0
+    };
+    if let Some(full) = full.filter(|&full| running(floors[full].0) >= running(end) / 5) {
         floors.truncate(full + 1);
         // Serial and Parallel leave the old generation alone until it is full. Before that, the heap is a bound.
         let earlier = events.pauses.iter().filter_map(|pause| Some((pause.end()?, pause.heap?.after)));

@@ -109,7 +109,8 @@ fn megamorphic_call() {
 fn a_leak_that_ends_in_an_out_of_memory_error_stands_before_its_symptoms() {
     for (jdk, collector) in Jdk::among(&[8, 17, 21]).iter().zip(["Parallel", "G1", "Serial"]) {
         let scratch = Scratch::new();
-        scratch.record(jdk, "out", &format!("-XX:+Use{collector}GC -Xmx48m Hoard flood"));
+        let java = format!("-XX:+Use{collector}GC -Xmx48m Hoard flood");
+        record_until(&scratch, jdk, "out", &java, "heap-growth", true);
         let first =
             warnings(&scratch, "out").first().map(|finding| format!("{} {}", finding["id"], finding["severity"]));
         assert_eq!(

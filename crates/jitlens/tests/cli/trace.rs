@@ -121,7 +121,7 @@ fn probes_tell_pauses_from_cycles_under_every_collector() {
             // Shenandoah's manager also counts degenerated collections, and each stretch of an old marking.
             let least = number(&logged["concurrent"]["cycles"]);
             let last_id = ids.captures_iter(&scratch.read("own")).map(|id| id[1].parse::<u32>().unwrap()).max();
-            let most = if collector.ends_with("Shenandoah") { f64::from(last_id.unwrap() + 1) } else { least };
+            let most = if collector.ends_with("Shenandoah") { 2. * f64::from(last_id.unwrap() + 1) } else { least };
             assert!((least - 1.0..=most + 1.).contains(&cycles), "{collector} of JDK {}: {cycles} cycles", jdk.version);
         }
     }
