@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use jitlens_model::Names;
 
 use super::record::{Batch, Record};
-use super::wrapping;
+use super::{json, wrapping};
 use crate::blocks::BlockParser;
 use crate::{Options, gc_log, jit_text, scan};
 
@@ -42,8 +42,8 @@ impl BlockParser for Parser<'_> {
         let coloured = memchr::memchr(0x1b, text).or_else(|| memchr::memmem::find(text, b"\\u001b")).is_some();
         let jit = jit_text::Parser::may_be_in(text).then_some(&mut self.jit);
         let mut block = Block { gc: &mut self.gc, jit, records: Vec::new(), line: 0, stream: None, coloured };
-        let mut joined = Vec::new();
-        scan::split(text, b'\n', |_, line| {
+        let (mut joined, mut objects) = (Vec::new(), json::Objects::new(text));
+        scan::split(text, b'\n', |offset, line| {
             match wrapping::container_fragment(line) {
                 Some((true, text)) => joined.extend_from_slice(text),
                 Some((false, text)) if !joined.is_empty() => {
@@ -51,7 +51,11 @@ impl BlockParser for Parser<'_> {
                     block.line(&joined);
                     joined.clear();
                 }
-                fragment => block.line(fragment.map_or(line, |(_, text)| text)),
+                Some((false, text)) => block.line(text),
+                None => match objects.messages(offset, line) {
+                    Some(messages) => block.messages(&messages),
+                    None => block.line(line),
+                },
             }
             block.line += 1;
         });
@@ -74,11 +78,14 @@ impl Block<'_, '_> {
     #[inline]
     fn line(&mut self, line: &[u8]) {
         let line = line.trim_ascii_end();
-        let mut each_line =
-            |text: &[u8]| text.split(|&byte| byte == b'\n').for_each(|line| self.plain_line(line.trim_ascii_end()));
-        if !wrapping::json_strings(line, &mut each_line) {
-            self.plain_line(line);
+        match json::messages(line) {
+            Some(messages) => self.messages(&messages),
+            None => self.plain_line(line),
         }
+    }
+
+    fn messages(&mut self, text: &str) {
+        text.trim_ascii_end().lines().for_each(|line| self.plain_line(line.trim_ascii_end().as_bytes()));
     }
 
     #[inline]

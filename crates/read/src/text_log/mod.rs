@@ -8,6 +8,7 @@ mod assembler;
 mod block;
 mod chain;
 mod decorators;
+mod json;
 mod record;
 mod segment;
 mod wrapping;

@@ -1,68 +1,8 @@
-//! What log collectors do to a line beyond putting text in front of it, which needs no undoing.
+//! What log collectors put in front of a line. It needs no undoing, but may tell of fragments and of processes.
 
-use std::fmt;
 use std::hash::BuildHasher;
 
-use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
-
 use crate::{number, scan};
-
-/// Calls `take` with every string value of a line that is a JSON object, as Docker and journald write them. Says
-/// whether it was one.
-pub fn json_strings(line: &[u8], take: &mut dyn FnMut(&[u8])) -> bool {
-    let object = line.ends_with(b"}").then(|| scan::around(line, b"{\"")).flatten();
-    object.is_some_and(|(before, _)| {
-        Strings(take).deserialize(&mut serde_json::Deserializer::from_slice(&line[before.len()..])).is_ok()
-    })
-}
-
-struct Strings<'t>(&'t mut dyn FnMut(&[u8]));
-
-impl<'de> DeserializeSeed<'de> for Strings<'_> {
-    type Value = ();
-
-    fn deserialize<D: de::Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        json.deserialize_any(self)
-    }
-}
-
-macro_rules! passed_over {
-    ($($method:ident($($type:ty)?)),*) => {$(
-        fn $method<E>(self $(, _: $type)?) -> Result<(), E> {
-            Ok(())
-        }
-    )*};
-}
-
-impl<'de> Visitor<'de> for Strings<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("any value")
-    }
-
-    passed_over!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64));
-
-    fn visit_str<E>(self, text: &str) -> Result<(), E> {
-        // Every message has a space, unlike the stamps, ids and names beside it.
-        if scan::find(text.as_bytes(), b' ').is_some() {
-            (self.0)(text.as_bytes());
-        }
-        Ok(())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        while items.next_element_seed(Strings(self.0))?.is_some() {}
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
-        while fields.next_key::<de::IgnoredAny>()?.is_some() {
-            fields.next_value_seed(Strings(self.0))?;
-        }
-        Ok(())
-    }
-}
 
 /// For a line of Kubernetes' own log files, `TIME stdout P text`: whether the text goes on in the next, and the text.
 #[inline]
