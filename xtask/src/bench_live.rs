@@ -17,9 +17,15 @@ pub fn run(jitlens: &Path, rounds: usize) -> Result<()> {
 
 /// With `-Xbatch` the JIT does nearly the same in each run, so few pairs give a narrow interval.
 fn paired_builds(jitlens: &Path, jdk: &Jdk, folder: &Path, rounds: usize) -> Result<()> {
-    let ways = ["", "trace --via probes --report /dev/null", "run --light --output out --report /dev/null"];
+    let ways = [
+        "",
+        "trace --via probes --report /dev/null",
+        "run --light --output out --report /dev/null",
+        "run --output out --report /dev/null",
+    ];
     let mut results = vec![Vec::new(); ways.len()];
-    for index in (0..rounds).flat_map(|round| (0..ways.len()).map(move |turn| (round + turn) % ways.len())) {
+    // In four rounds each way follows each other once, since a run leaves its mark on the next.
+    for index in (0..rounds).flat_map(|round| [0, 1, 3, 2].map(|turn| (round + turn) % ways.len())) {
         let _ = std::fs::remove_dir_all(folder.join("out"));
         let mut command = if index == 0 { Command::new(jdk.tool_path("java")) } else { Command::new(jitlens) };
         if index > 0 {
