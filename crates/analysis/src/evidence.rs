@@ -19,6 +19,8 @@ pub(crate) struct Evidence<'a> {
     pub events: Option<gc::Events<'a>>,
     pub gc: Option<gc::Totals<'a>>,
     pub safepoints: Option<gc::Safepoints<'a>>,
+    /// See [`gc::floors`].
+    pub floors: Vec<(Uptime, u64)>,
     by_cause: HashMap<(Option<Symbol>, PauseKind), Pauses>,
 }
 
@@ -58,12 +60,16 @@ impl<'a> Evidence<'a> {
             profiled_calls += f64::from(found.count.unwrap_or(0));
             refusals.extend((found.call.verdict == Verdict::Refused).then_some(found));
         }
-        for pause in events.iter().flat_map(|events| &events.pauses) {
-            let sum = by_cause.entry((pause.cause, pause.kind)).or_default();
-            *sum = sum.and(Pauses::one(pause));
-        }
-        let (gc, safepoints) = (events.as_ref().map(gc::Events::totals), gc::safepoints(scope));
-        Evidence { scope: *scope, heat, finals, refusals, profiled_calls, events, gc, safepoints, by_cause }
+        let mut rest = |events: &gc::Events<'a>| {
+            for pause in &events.pauses {
+                let sum = by_cause.entry((pause.cause, pause.kind)).or_default();
+                *sum = sum.and(Pauses::one(pause));
+            }
+            gc::floors(events)
+        };
+        let (gc, floors) = events.as_ref().map(|events| events.both(|| events.totals(), || rest(events))).unzip();
+        let (floors, safepoints) = (floors.unwrap_or_default(), gc::safepoints(scope));
+        Evidence { scope: *scope, heat, finals, refusals, profiled_calls, events, gc, safepoints, floors, by_cause }
     }
 
     pub fn length(&self) -> Option<Nanos> {

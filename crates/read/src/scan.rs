@@ -25,8 +25,8 @@ pub fn find(text: &[u8], wanted: u8) -> Option<usize> {
     }
 }
 
-/// The text before and after the first `needle`, in a line or a part of one.
-#[inline]
+/// The text before and after the first `needle`, in a line or a part of one. Inlined, a constant needle takes no call.
+#[inline(always)]
 pub fn around<'a>(text: &'a [u8], needle: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
     let mut from = 0;
     loop {

@@ -4,8 +4,8 @@ use jitlens_model::Nanos;
 
 use super::{Finding, Kind, Needs};
 use crate::evidence::Evidence;
+use crate::flags;
 use crate::units::{bytes, duration, percent, rate};
-use crate::{flags, gc};
 
 pub const KIND: Kind = Kind {
     id: "heap-growth",
@@ -26,7 +26,7 @@ const DAY_SECONDS: f64 = 86_400.;
 fn find(evidence: &Evidence<'_>) -> Option<Finding> {
     let (events, most) = (evidence.events.as_ref()?, flags::max_heap(&evidence.scope.run.jvm));
     let room = most.or(evidence.gc.as_ref()?.memory.heap.as_ref()?.max_capacity_bytes)? as f64;
-    let (mut floors, (start, end)) = (gc::floors(events), evidence.scope.span()?);
+    let (mut floors, (start, end)) = (evidence.floors.clone(), evidence.scope.span()?);
     // A full heap cannot rise further. One that is full from the start is too small, and no more.
     let full = floors.iter().position(|&(_, bytes)| bytes as f64 >= NEARLY_FULL * room);
     // Once it is full the program hardly runs, however long the collector goes on.

@@ -59,11 +59,7 @@ impl Needs {
                     heap.last_after_bytes.saturating_sub(heap.first_after_bytes) <= heap.max_before_bytes / 10
                 });
                 Needs::Sizes.are_met(evidence)
-                    && (is_level
-                        || evidence
-                            .events
-                            .as_ref()
-                            .is_some_and(|events| crate::gc::floors(events).len() >= super::heap_growth::LEAST_FLOORS))
+                    && (is_level || evidence.floors.len() >= super::heap_growth::LEAST_FLOORS)
             }
             Needs::Pauses => pauses.is_some(),
             Needs::Stalls => {

@@ -4,8 +4,8 @@ use jitlens_model::Pool;
 
 use super::{Finding, Kind, Needs};
 use crate::evidence::Evidence;
+use crate::flags;
 use crate::units::{bytes, percent};
-use crate::{flags, gc};
 
 pub const KIND: Kind = Kind {
     id: "premature-promotion",
@@ -27,7 +27,7 @@ fn find(evidence: &Evidence<'_>) -> Option<Finding> {
     let (totals, events) = (evidence.gc.as_ref()?, evidence.events.as_ref()?);
     let (promoted, allocated) = (totals.memory.promoted_bytes?, totals.memory.allocated_bytes?);
     let share = Some(promoted as f64 / allocated as f64).filter(|&share| share >= HIGH_SHARE)?;
-    let live = gc::floors(events).iter().map(|&(_, bytes)| bytes).max().filter(|&live| promoted / TURNOVER >= live)?;
+    let live = evidence.floors.iter().map(|&(_, bytes)| bytes).max().filter(|&live| promoted / TURNOVER >= live)?;
     let young = events.pauses.iter().filter_map(|pause| pause.used_in(Pool::YOUNG)).map(|(before, _)| before).max()?;
     (promoted / LEAST_FILLINGS >= young).then_some(())?;
     let larger = young.max(live).saturating_mul(8);

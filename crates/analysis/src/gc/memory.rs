@@ -52,7 +52,7 @@ struct Sample<'a> {
 }
 
 /// With `steps`, also the pauses of cycles, which may free memory but leave the young generation as full as it is.
-fn samples<'a>(events: &Events<'a>, steps: bool) -> Vec<Sample<'a>> {
+fn samples<'a, T>(events: &Events<'a>, steps: bool, keep: impl Fn(Sample<'a>) -> Option<T>) -> Vec<T> {
     let of_pauses = events.pauses.iter().filter(|pause| steps || pause.kind.is_collection()).filter_map(|&pause| {
         let (heap, reached_old) = (pause.heap?, matches!(pause.kind, PauseKind::Mixed | PauseKind::Full));
         Some(Sample {
@@ -73,16 +73,19 @@ fn samples<'a>(events: &Events<'a>, steps: bool) -> Vec<Sample<'a>> {
             pause: None,
         })
     });
-    let mut samples = Vec::with_capacity(events.pauses.len() + events.cycles.len());
-    samples.extend(of_pauses.chain(of_cycles));
-    if samples.iter().any(|sample| sample.pause.is_none()) {
-        samples.sort_by_key(|sample| sample.at);
+    let mut kept = Vec::with_capacity(events.pauses.len() + events.cycles.len());
+    if of_cycles.clone().next().is_none() {
+        kept.extend(of_pauses.filter_map(keep));
+    } else {
+        let mut all: Vec<_> = of_pauses.chain(of_cycles).collect();
+        all.sort_by_key(|sample| sample.at);
+        kept.extend(all.into_iter().filter_map(keep));
     }
-    samples
+    kept
 }
 
 pub(super) fn memory(events: &Events<'_>) -> Memory {
-    let all = samples(events, true);
+    let all = samples(events, true, Some);
     let (mut allocated, mut time) = (None::<u64>, None::<Nanos>);
     // Nothing is known of what was allocated while the log has a gap.
     let stretch = |sample: &Sample<'_>| events.covered.partition_point(|&(from, _)| Some(from) <= sample.at);
@@ -183,15 +186,18 @@ pub(crate) fn floors(events: &Events<'_>) -> Vec<(Uptime, u64)> {
     });
     let mut ends: Vec<Uptime> = full.iter().copied().chain(of_cycles).collect();
     ends.sort_unstable();
-    let mut samples = if ends.len() < 3 { Vec::new() } else { samples(events, false) };
-    // G1 keeps the garbage of the regions that it failed to evacuate.
-    samples.retain(|sample| sample.pause.is_none_or(|pause| pause.kind == PauseKind::Full || pause.failure.is_none()));
-    let position = |at| samples.partition_point(|sample| sample.at < Some(at));
+    let level = |sample: Sample<'_>| {
+        // G1 keeps the garbage of the regions that it failed to evacuate.
+        let is_sound = sample.pause.is_none_or(|pause| pause.kind == PauseKind::Full || pause.failure.is_none());
+        Some((sample.at?, sample.heap.after)).filter(|_| is_sound)
+    };
+    let samples = if ends.len() < 3 { Vec::new() } else { samples(events, false, level) };
+    let position = |at| samples.partition_point(|sample| sample.0 < at);
     let floor = |(index, &end): (usize, &Uptime)| {
         // What a cycle found dead may be freed only by the full collection that follows it.
         let until = |&next: &Uptime| position(next) + usize::from(next_full(end) == Some(next));
         let stretch = samples.get(position(end)..ends.get(index + 1).map_or(samples.len(), until))?;
-        Some((end, stretch.iter().map(|sample| sample.heap.after).min()?))
+        Some((end, stretch.iter().map(|sample| sample.1).min()?))
     };
     ends.iter().enumerate().filter_map(floor).collect()
 }
@@ -208,7 +214,7 @@ fn slope(points: impl Iterator<Item = (f64, f64)> + Clone) -> Option<f64> {
 
 /// In equal steps of time, or without stamps, of collections.
 pub(super) fn series(events: &Events<'_>) -> Vec<HeapPoint> {
-    let samples = samples(events, false);
+    let samples = samples(events, false, Some);
     let span = samples
         .iter()
         .filter_map(|sample| sample.at)

@@ -99,12 +99,18 @@ impl<'a> Events<'a> {
     }
 
     pub fn totals(&self) -> Totals<'a> {
-        Totals {
-            pauses: pauses::totals(self),
-            memory: memory::memory(self),
-            concurrent: concurrent::concurrent(self),
-            stalls: concurrent::stalls(&self.scope),
-        }
+        let (memory, pauses) = self.both(|| memory::memory(self), || pauses::totals(self));
+        Totals { pauses, memory, concurrent: concurrent::concurrent(self), stalls: concurrent::stalls(&self.scope) }
+    }
+
+    /// Does two passes over the events, at once if they are many.
+    pub fn both<A: Send, B>(&self, first: impl Fn() -> A + Sync, second: impl FnOnce() -> B) -> (A, B) {
+        const WORTH_A_THREAD: usize = 5000;
+        std::thread::scope(|scope| {
+            let spawn = || std::thread::Builder::new().spawn_scoped(scope, &first).ok();
+            let (thread, second) = ((self.pauses.len() >= WORTH_A_THREAD).then(spawn).flatten(), second());
+            (thread.and_then(|thread| thread.join().ok()).unwrap_or_else(&first), second)
+        })
     }
 }
 

@@ -41,7 +41,8 @@ impl BlockParser for Parser<'_> {
     fn parse(&mut self, text: &[u8]) -> Batch {
         let coloured = memchr::memchr(0x1b, text).or_else(|| memchr::memmem::find(text, b"\\u001b")).is_some();
         let jit = jit_text::Parser::may_be_in(text).then_some(&mut self.jit);
-        let mut block = Block { gc: &mut self.gc, jit, records: Vec::new(), line: 0, stream: None, coloured };
+        let records = Vec::with_capacity(text.len() / 128);
+        let mut block = Block { gc: &mut self.gc, jit, records, line: 0, stream: None, coloured };
         let (mut joined, mut objects) = (Vec::new(), json::Objects::new(text));
         scan::split(text, b'\n', |offset, line| {
             match wrapping::container_fragment(line) {
@@ -52,6 +53,7 @@ impl BlockParser for Parser<'_> {
                     joined.clear();
                 }
                 Some((false, text)) => block.line(text),
+                None if !line.starts_with(b"{") => block.line(line),
                 None => match objects.messages(offset, line) {
                     Some(messages) => block.messages(&messages),
                     None => block.line(line),
@@ -78,7 +80,7 @@ impl Block<'_, '_> {
     #[inline]
     fn line(&mut self, line: &[u8]) {
         let line = line.trim_ascii_end();
-        match json::messages(line) {
+        match line.ends_with(b"}").then(|| json::messages(line)).flatten() {
             Some(messages) => self.messages(&messages),
             None => self.plain_line(line),
         }

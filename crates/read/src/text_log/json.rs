@@ -9,8 +9,9 @@ use serde_json::de::SliceRead;
 use crate::scan;
 
 /// The string values of the object that the line ends in, a line each.
+#[inline(never)]
 pub fn messages(line: &[u8]) -> Option<String> {
-    let (before, _) = line.ends_with(b"}").then(|| scan::around(line, b"{\""))??;
+    let (before, _) = scan::around(line, b"{\"")?;
     Objects::new(&line[before.len()..]).messages(0, &line[before.len()..])
 }
 
@@ -27,7 +28,7 @@ impl<'t> Objects<'t> {
     }
 
     /// `None` unless the line, which is at that offset in the text, is one object and nothing else.
-    #[inline]
+    #[inline(never)]
     pub fn messages(&mut self, offset: usize, line: &[u8]) -> Option<String> {
         let object = Some(line.trim_ascii_end()).filter(|line| line.starts_with(b"{\"") && line.ends_with(b"}"))?;
         let new = || (offset, offset, serde_json::Deserializer::from_slice(&self.text[offset..]).into_iter());
