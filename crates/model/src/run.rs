@@ -105,6 +105,14 @@ impl Run {
 
     pub(crate) fn add_compilations(&mut self, rows: Vec<Compilation>) {
         self.positions.reserve(rows.len());
+        // The first rows can stay where they are, unless some are parts of one compilation.
+        if self.compilations.is_empty() && !rows.is_empty() {
+            let mut ids = rows.iter().enumerate().filter_map(|(at, row)| Some((row.id?, at)));
+            if ids.all(|(id, at)| self.positions.insert(id, at).is_none()) {
+                return self.compilations.adopt(rows);
+            }
+            self.positions.clear();
+        }
         self.compilations.reserve(rows.len());
         rows.into_iter().for_each(|row| self.add_compilation(row));
     }
@@ -147,10 +155,18 @@ impl Run {
         }
     }
 
+    /// A reader that has threads may do this ahead of [`merge`](crate::merge), which has none.
+    pub fn sort_compilations(&mut self) {
+        if !self.compilations.is_sorted_by_key(|row| (row.at(), row.id)) {
+            self.compilations.sort_by_cached_key(|row| (row.at(), row.id));
+            self.positions.clear();
+            self.positions.extend(self.compilations.iter().enumerate().filter_map(|(at, row)| Some((row.id?, at))));
+        }
+    }
+
     /// Puts the tables in time order and draws the conclusions that need all of them.
     pub(crate) fn settle(&mut self) {
-        self.compilations.sort_by_cached_key(|row| (row.at(), row.id));
-        self.positions = self.compilations.iter().enumerate().filter_map(|(at, row)| Some((row.id?, at))).collect();
+        self.sort_compilations();
         self.traps.sort_by_key(|row| row.at);
         self.invalidations.sort_by_key(|row| row.at);
         self.unloads.sort_by_key(|row| row.at);
@@ -195,6 +211,9 @@ impl Run {
     /// Before JDK 25 no reason is logged. Code counts as replaced if a later compilation of its method, which
     /// succeeded, had begun by then.
     fn find_replacements(&mut self) {
+        if self.invalidations.iter().all(|row| row.cause.is_some()) {
+            return;
+        }
         let mut invalidations = std::mem::take(&mut self.invalidations);
         let began = |row: &Compilation| row.start.or(row.queued).or(row.installed());
         let mut successes = self.compilations.iter().filter(|row| row.outcome == Outcome::Compiled).collect::<Vec<_>>();

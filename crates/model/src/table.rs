@@ -29,6 +29,10 @@ impl<T> Table<T> {
         self.known = true;
     }
 
+    pub(crate) fn adopt(&mut self, rows: Vec<T>) {
+        *self = Table { rows, known: true };
+    }
+
     pub(crate) fn reserve(&mut self, more: usize) {
         self.rows.reserve(more);
     }

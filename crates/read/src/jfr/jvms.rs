@@ -82,6 +82,7 @@ fn run(chunks: Vec<Chunk>, names: &Mutex<Names>, options: &Options) -> Vec<Run> 
     }
     sources.into_iter().map(Event::Source).chain([Event::End]).for_each(|event| builder.accept(event));
     let mut runs = builder.into_runs();
+    runs[0].sort_compilations();
     if let Some(zero) = other_zero {
         runs[0].move_clock_to(zero);
         runs[0].clock_starts_late = ready.is_none();
