@@ -41,6 +41,8 @@ pub fn read(paths: &[PathBuf], options: &Options) -> Result<Recording, Error> {
             for input in &inputs {
                 any |= match reader.input(input) {
                     Err(cause) if cause.is_companion() && paths.len() > 1 => true,
+                    // The last file of a rotated set may be empty, or hold only a collector's closing statistics.
+                    Err(Cause::Empty | Cause::Unknown) if input::is_in_rotated_set(path, paths) => true,
                     Err(cause) if !input.in_folder => return Err(reader.explain(input.name(), cause, problems_before)),
                     result => reader.member(&input.name(), result),
                 };

@@ -4,6 +4,6 @@ mod files;
 mod stream;
 mod unpack;
 
-pub use files::{Input, list};
+pub use files::{Input, is_in_rotated_set, list};
 pub use stream::Stream;
 pub use unpack::{Visitor, unpack_bytes, unpack_input};

@@ -23,17 +23,16 @@ struct Chain<'n> {
 }
 
 pub fn runs(mut segments: Vec<Segment<'_>>) -> Vec<Run> {
-    // A file that holds only the tail of one event has no place of its own, and stays behind the file before it.
-    let order = |bounds: &Bounds| (!bounds.has_start, bounds.first.uptime, bounds.first.wall, bounds.ids);
-    segments.sort_by_key(|segment| order(&segment.bounds));
-    segments.sort_by_key(|segment| order(&segment.bounds) == (true, None, None, None));
+    // Of two files that begin in one millisecond, the earlier also ends in it.
+    segments.sort_by_key(|Segment { bounds: Bounds { has_start, first, last, ids, .. }, .. }| {
+        // A file that holds only the tail of one event has no place of its own, and stays behind the file before it.
+        let has_no_place = !has_start && first.uptime.is_none() && first.wall.is_none() && ids.is_none();
+        (has_no_place, !has_start, first.uptime, first.wall, last.uptime, last.wall, ids.map(|ids| ids.2))
+    });
     let mut chains: Vec<Chain<'_>> = Vec::new();
     for segment in segments {
         let joints = chains.iter().enumerate().filter_map(|(at, chain)| Some((chain.joint(&segment)?, at)));
-        let distance = |at: usize| {
-            segment.bounds.first.uptime.zip(chains[at].bounds.last.uptime).map(|(first, last)| (first - last).abs())
-        };
-        match joints.min_by_key(|&(joint, at)| (joint, distance(at))) {
+        match joints.min_by_key(|&(joint, at)| (joint, chains[at].misfit(&segment.bounds))) {
             Some((joint, at)) => chains[at].push(joint, segment),
             None => {
                 chains.push(Chain { segments: Vec::new(), bounds: Bounds::default() });
@@ -80,7 +79,7 @@ impl<'n> Chain<'n> {
         match ours.ids.map(|(_, _, highest)| highest).zip(next.ids) {
             Some((highest, (_, lead, _)))
                 if lead.saturating_add(ID_SLACK) < highest
-                    && next.has_events
+                    && next.events > 0
                     && next.ids.is_some_and(|ids| ids.2 > lead) =>
             {
                 None
@@ -91,10 +90,19 @@ impl<'n> Chain<'n> {
                 (same_start.is_some() || same_file).then_some(Joint::Gap)
             }
             None => {
-                (same_start.is_some() || next.rotated || next.ids.is_some() || !next.has_events || ours.ids.is_some())
+                (same_start.is_some() || next.rotated || next.ids.is_some() || next.events == 0 || ours.ids.is_some())
                     .then_some(Joint::Plausible)
             }
         }
+    }
+
+    /// Decides between chains that a segment could continue. A JVM may write one log twice, and the last files of a
+    /// rotated set then fit the end of the other copy too. They belong to the copy that is behind.
+    fn misfit(&self, next: &Bounds) -> impl Ord + use<> {
+        let ours = self.bounds.last;
+        let adds_nothing = (next.last.uptime, next.last.wall) <= (ours.uptime, ours.wall);
+        let distance = next.first.uptime.zip(ours.uptime).map(|(first, last)| (first - last).abs());
+        (adds_nothing, distance, self.bounds.events)
     }
 
     fn push(&mut self, joint: Joint, segment: Segment<'n>) {
@@ -106,6 +114,7 @@ impl<'n> Chain<'n> {
         (ours.stream, ours.pid, ours.collector) =
             (next.stream, ours.pid.or(next.pid), ours.collector.or(next.collector));
         ours.has_pauses |= next.has_pauses;
+        ours.events += next.events;
         if ours.header[0].is_none() {
             ours.header.clone_from(&next.header);
         }

@@ -33,7 +33,8 @@ pub struct Segment<'n> {
 pub struct Bounds {
     pub stream: u64,
     pub has_start: bool,
-    pub has_events: bool,
+    /// How many of the collector's events it has.
+    pub events: u64,
     /// One JVM numbers all of its collections, or none.
     pub has_pauses: bool,
     /// It begins with JDK 8's line on a new file.
@@ -74,7 +75,7 @@ impl Bounds {
             id > highest.saturating_add(ID_SLACK) && (lead < highest || self.numbered_events > 8)
         });
         match &timed.what {
-            What::Fact(fact) => self.has_events || facts.contains(&discriminant(fact)) || falls,
+            What::Fact(fact) => self.events > 0 || facts.contains(&discriminant(fact)) || falls,
             What::Rotated => true,
             What::Jit(line) => {
                 falls || falls_by_wall || line.first_of_jvm().is_some_and(|way| self.first_compiled[usize::from(way)])
@@ -111,7 +112,7 @@ impl Bounds {
             }
             What::Rotated => self.rotated = true,
             What::Gc(line) => {
-                (self.has_events, self.collector) = (true, self.collector.or(line.collector()));
+                (self.events, self.collector) = (self.events + 1, self.collector.or(line.collector()));
                 self.has_pauses |= matches!(line, gc_log::Line::Open(_) | gc_log::Line::End { .. });
             }
             What::Jit(line) => {
@@ -185,7 +186,7 @@ impl<'f, 'n> Dealer<'f, 'n> {
     pub fn finish(mut self) -> Vec<Segment<'n>> {
         for Segment { bounds, .. } in &mut self.segments {
             // The main thread writes the first lines and the VM thread the pauses, so a thread id would have changed.
-            bounds.pid = bounds.process.flatten().filter(|_| bounds.has_start && bounds.has_events);
+            bounds.pid = bounds.process.flatten().filter(|_| bounds.has_start && bounds.events > 0);
         }
         // Any text has some brackets that could be the end of a JDK 8 event.
         let tells = |record: &Record| !matches!(record, Record::Gc(detail) if !detail.is_unified());

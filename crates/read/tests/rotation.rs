@@ -1,0 +1,49 @@
+//! Wherever a GC log rotated, its files give what the whole log gives, also with the whole log beside them.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use jitlens_read::{Options, read};
+
+/// The pauses and cycles of the one run that the files hold.
+fn collections(paths: &[PathBuf]) -> Result<String, String> {
+    let recording = read(paths, &Options::default()).map_err(|error| error.to_string())?;
+    let [run] = &recording.runs[..] else { return Err(format!("{} runs", recording.runs.len())) };
+    let pauses: Vec<_> = run.gc.pauses.iter().map(|row| (row.gc_id, row.start, row.duration, row.heap)).collect();
+    let cycles: Vec<_> = run.gc.cycles.iter().map(|row| (row.gc_id, row.start, row.duration)).collect();
+    Ok(format!("{:?}", (pauses, cycles, run.gc.concurrent_phases.len(), run.gc.safepoints.len())))
+}
+
+#[test]
+fn the_last_files_may_be_of_any_length() {
+    for (name, has_tags) in [("g1-jdk25.log.gz", true), ("g1-jdk25.log.gz", false), ("zgc-jdk25.log.gz", true)] {
+        let (mut text, folder) = (String::new(), tempfile::tempdir().unwrap());
+        let file = std::fs::File::open(jitlens_lab::fixture(name)).unwrap();
+        flate2::read::GzDecoder::new(file).read_to_string(&mut text).unwrap();
+        let untagged = |line: &str| Some(format!("{}] {}", line.split_once(']')?.0, line.split_once("] ")?.1));
+        let lines: Vec<String> = text
+            .split_inclusive('\n')
+            .filter_map(|line| if has_tags { Some(line.to_owned()) } else { untagged(line) })
+            .collect();
+        let write = |name: &str, lines: &[String]| {
+            std::fs::write(folder.path().join(name), lines.concat()).unwrap();
+            folder.path().join(name)
+        };
+        let whole = write("whole", &lines);
+        let expected = collections(std::slice::from_ref(&whole)).unwrap();
+        // Without tags, nothing orders two files that begin and end in the same millisecond.
+        for (before_last, last) in
+            [if has_tags { 7 } else { 45 }, 70].into_iter().flat_map(|before| (0..80).map(move |last| (before, last)))
+        {
+            let (first, second) = (lines.len() - last - before_last, lines.len() - last);
+            let parts =
+                [("gc.log", &lines[second..]), ("gc.log.0", &lines[..first]), ("gc.log.1", &lines[first..second])]
+                    .map(|(name, lines)| write(name, lines));
+            let whole = std::slice::from_ref(&whole);
+            for paths in [parts.to_vec(), [whole, &parts].concat(), [&parts, whole].concat()] {
+                let found = collections(&paths);
+                assert!(found.as_ref() == Ok(&expected), "{name}, {before_last}, {last}: {:?} {paths:?}", found.err());
+            }
+        }
+    }
+}
