@@ -31,8 +31,7 @@ pub fn write(mut out: impl Write, report: &Report<'_>) -> io::Result<()> {
     let module = |(name, source): (&str, &str)| {
         (name.to_owned(), format!("data:text/javascript;charset=utf-8;base64,{}", STANDARD.encode(source)).into())
     };
-    // In JSON a `<` stands only within a string, and no other character can end the element.
-    let data = pack::pack(serde_json::to_value(report)?).to_string().replace('<', "\\u003c");
+    let data = pack::pack(report)?;
     write!(
         out,
         r#"<!doctype html>
@@ -54,6 +53,7 @@ pub fn write(mut out: impl Write, report: &Report<'_>) -> io::Result<()> {
 <body><noscript>This report needs JavaScript.</noscript></body>
 </html>
 "#,
+        data = String::from_utf8_lossy(&data),
         license = include_str!("uplot/LICENSE"),
         chart_style = include_str!("uplot/uPlot.min.css"),
         charts = include_str!("uplot/uPlot.iife.min.js"),

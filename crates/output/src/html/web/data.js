@@ -46,18 +46,18 @@
  * @typedef {{runs: Run[], diffs: Diff[], left_out: string[]}} Report
  */
 
-const [strings, packed] = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const [texts, packed] = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 /** Undoes pack.rs. @param {any} value @returns {any} */
 function unpack(value) {
-  if (typeof value === "string") return strings[parseInt(value, 36)];
-  if (value === null || typeof value !== "object") return value;
-  if (Array.isArray(value)) return value.map(unpack);
-  /** @type {(keys: string[], cells: unknown[]) => object} */
-  const object = (keys, cells) => Object.fromEntries(keys.map((key, index) => [key, unpack(cells[index] ?? null)]));
-  return value.$
-    ? value.r.map((/** @type {unknown[]} */ row) => object(value.$, row))
-    : object(Object.keys(value), Object.values(value));
+  if (typeof value === "string") return texts[parseInt(value, 36)];
+  if (!Array.isArray(value)) return value;
+  const last = value[value.length - 1];
+  if (typeof last !== "string" || last[0] !== "$") return value.map(unpack);
+  /** @type {[string, number][]} */
+  const shape = texts[parseInt(last.slice(1), 36)];
+  let cell = 0;
+  return Object.fromEntries(shape.map(([key, hasValue]) => [key, hasValue ? unpack(value[cell++]) : null]));
 }
 
 /** @type {Report} */
