@@ -93,4 +93,6 @@ fn completions_and_man_pages_know_the_commands() {
     assert_eq!(stdout(Command::new("bash").args(["-c", script]).current_dir(scratch.path())).unwrap(), "advise\n");
     scratch.text("man pages");
     assert_has!(scratch.read("pages/jitlens-run.1"), "max\\-size");
+    assert_has!(scratch.read("pages/jitlens-check.1"), ".SH RULES\n.nf\n");
+    assert_has!(scratch.read("pages/jitlens-report.1"), "output <FILE> <INPUT>...");
 }
