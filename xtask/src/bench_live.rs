@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::thread::ScopedJoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -15,46 +16,57 @@ pub fn run(jitlens: &Path, rounds: usize) -> Result<()> {
     watching(jitlens, &jdk, &folder)
 }
 
-/// With `-Xbatch` the JIT does nearly the same in each run, so few pairs give a narrow interval.
+const WAYS: [&str; 4] =
+    ["trace --via probes", "trace --via probes --output out", "run --light --output out", "run --output out"];
+
+/// Each processor takes its share of the rounds.
 fn paired_builds(jitlens: &Path, jdk: &Jdk, folder: &Path, rounds: usize) -> Result<()> {
-    let ways = [
-        "",
-        "trace --via probes --report /dev/null",
-        "run --light --output out --report /dev/null",
-        "run --output out --report /dev/null",
-    ];
-    let mut results = vec![Vec::new(); ways.len()];
-    // In four rounds each way follows each other once, since a run leaves its mark on the next.
-    for index in (0..rounds).flat_map(|round| [0, 1, 3, 2].map(|turn| (round + turn) % ways.len())) {
-        let _ = std::fs::remove_dir_all(folder.join("out"));
-        let mut command = if index == 0 { Command::new(jdk.tool_path("java")) } else { Command::new(jitlens) };
-        if index > 0 {
-            command.args(ways[index].split(' ')).args(["--", &jdk.tool_path("java")]);
-        }
-        command.current_dir(folder).args(Jdk::save_counters("counters")).args(["-Xbatch", "-cp"]).arg(classes());
-        let nanos: f64 = stdout(command.args(["Builds", "-d", "classes"]).args(workloads()))?.trim().parse()?;
-        results[index].push([nanos, jdk.counters(&folder.join("counters"))?["sun.ci.totalCompiles"] as f64]);
-    }
-    println!("\njavac, {rounds} pairs of {:.1} s: the JVM's change, with its 95% interval", results[0][0][0] / 1e9);
-    for (way, own) in ways.iter().zip(&results).skip(1) {
-        let [cpu, compilations] = [0, 1].map(|figure| {
-            let changes: Vec<f64> = own
-                .iter()
-                .zip(&results[0])
-                .map(|(with, without)| (with[figure] / without[figure] - 1.) * 100.)
-                .collect();
-            let (count, mean) = (changes.len() as f64, changes.iter().sum::<f64>() / changes.len() as f64);
-            let error =
-                (changes.iter().map(|change| (change - mean).powi(2)).sum::<f64>() / (count - 1.) / count).sqrt();
-            // Student's t, near enough from five pairs on.
-            format!("{mean:+.2}% ± {:.2}", error * (1.96 + 2.8 / (count - 1.)))
-        });
-        println!(
-            "  CPU time {cpu}, compilations {compilations}  jitlens {}",
-            way.split(" --report").next().unwrap_or(way)
-        );
+    let processors = std::thread::available_parallelism()?.get();
+    println!("\njavac, {rounds} pairs: the JVM's change, with its 95% interval");
+    for way in WAYS {
+        let pairs = std::thread::scope(|scope| {
+            let share = |processor| {
+                let own = (processor..rounds).step_by(processors);
+                scope.spawn(move || own.map(|round| pair(jitlens, way, jdk, folder, processor, round)).collect())
+            };
+            let threads: Vec<ScopedJoinHandle<'_, Vec<_>>> = (0..processors).map(share).collect();
+            threads.into_iter().flat_map(|thread| thread.join().expect("no panic")).collect::<Result<Vec<_>>>()
+        })?;
+        let [cpu, compilations] =
+            [0, 1].map(|figure| interval(&pairs.iter().map(|pair| pair[figure]).collect::<Vec<_>>()));
+        println!("  CPU time {cpu}, compilations {compilations}  jitlens {}", way.trim_end_matches(" out"));
     }
     Ok(())
+}
+
+/// The percent by which watching raises the JVM's CPU time and its compilations. Both JVMs run at once on one
+/// processor, so that whatever else slows the machine slows them alike. With `-Xbatch` their JITs do nearly the same.
+fn pair(jitlens: &Path, way: &str, jdk: &Jdk, folder: &Path, processor: usize, round: usize) -> Result<[f64; 2]> {
+    let start = |is_watched: bool| -> Result<_> {
+        let (own, mut command) = (folder.join(format!("{processor}-{is_watched}")), Command::new("taskset"));
+        let _ = std::fs::remove_dir_all(&own);
+        std::fs::create_dir(&own)?;
+        command.current_dir(&own).stdout(Stdio::piped()).args(["-c", &processor.to_string()]);
+        if is_watched {
+            command.arg(jitlens).args(way.split(' ')).args(["--report", "/dev/null", "--"]);
+        }
+        command.arg(jdk.tool_path("java")).args(Jdk::save_counters("counters"));
+        command.args(["-XX:ActiveProcessorCount=2", "-XX:+UseG1GC", "-Xbatch", "-cp"]).arg(classes());
+        Ok((is_watched, command.args(["Builds", "-d", "classes"]).args(workloads()).spawn()?, own))
+    };
+    let mut figures = [[0.; 2]; 2];
+    for (is_watched, child, own) in [start(round % 4 < 2)?, start(round % 4 >= 2)?] {
+        let nanos = String::from_utf8(child.wait_with_output()?.stdout)?.trim().parse()?;
+        figures[usize::from(is_watched)] = [nanos, jdk.counters(&own.join("counters"))?["sun.ci.totalCompiles"] as f64];
+    }
+    Ok([0, 1].map(|figure| (figures[1][figure] / figures[0][figure] - 1.) * 100.))
+}
+
+fn interval(changes: &[f64]) -> String {
+    let (count, mean) = (changes.len() as f64, changes.iter().sum::<f64>() / changes.len() as f64);
+    let error = (changes.iter().map(|change| (change - mean).powi(2)).sum::<f64>() / (count - 1.) / count).sqrt();
+    // Student's t, near enough from five pairs on.
+    format!("{mean:+.2}% ± {:.2}", error * (1.96 + 2.8 / (count - 1.)))
 }
 
 struct Piped(Child, Lines<BufReader<ChildStdout>>);

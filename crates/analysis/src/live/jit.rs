@@ -1,6 +1,7 @@
 //! The JIT's running sums.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use hashbrown::{HashMap, HashSet};
 use jitlens_model::{
@@ -31,6 +32,7 @@ pub struct Sums {
 struct Tally {
     compiled: Share<u64>,
     by_tier: [u64; 5],
+    by_compiler: BTreeMap<Compiler, u64>,
     methods: HashMap<MethodId, Method>,
 }
 
@@ -55,6 +57,7 @@ pub struct JitReport<'a> {
     pub traps: Option<Share<u64>>,
     /// Attempts at tiers 1 to 4, with those that failed or have not ended.
     pub by_tier: Option<[u64; 4]>,
+    pub by_compiler: Option<BTreeMap<Compiler, u64>>,
     pub methods: Option<usize>,
     /// Since the JVM started.
     pub jvm_totals: Option<JvmTotals>,
@@ -134,11 +137,12 @@ impl Sums {
         if let Some(count) = row.tier.and_then(|tier| tally.by_tier.get_mut(usize::from(tier))) {
             *count += 1;
         }
+        let compiler = row.compiler.or(row.tier.filter(|&tier| tier == 4).map(|_| top));
+        compiler.into_iter().for_each(|compiler| *tally.by_compiler.entry(compiler).or_default() += 1);
         if row.duration.is_some() || !self.has_ends {
             let method = tally.methods.entry(row.method).or_default();
             if failed { &mut method.failed } else { &mut method.compiled }.add(1);
             (method.time, method.longest) = (method.time + time, method.longest.max(time));
-            let compiler = row.compiler.or(row.tier.filter(|&tier| tier == 4).map(|_| top));
             (method.compiler, method.failure) = (method.compiler.max(compiler), row.failure.or(method.failure));
         }
     }
@@ -219,6 +223,7 @@ impl Sums {
             unloaded: knows(Topic::Unloads).then_some(self.unloaded),
             traps: knows(Topic::Traps).then_some(self.traps),
             by_tier: tiers.map(|tally| [1, 2, 3, 4].map(|tier| tally.by_tier[tier])),
+            by_compiler: knows(Topic::Compilations).then(|| self.tally().by_compiler.clone()),
             methods: knows(Topic::Compilations).then(|| self.tally().methods.len()),
             jvm_totals: self.counters.map(|[.., now]| JvmTotals {
                 compiled: now.compiled,

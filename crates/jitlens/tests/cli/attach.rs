@@ -92,6 +92,27 @@ fn each_way_counts_as_the_jvm_does_and_leaves_it_as_it_was() {
 }
 
 #[test]
+fn probes_without_a_recording_have_no_compilation_logged() {
+    for jdk in Jdk::among(&[17, 25]).iter().filter(|_| is_root()) {
+        let scratch = Scratch::new();
+        let mut servant = Servant::start(jdk.java(scratch.path()).args(FLAGS));
+        let mut tracer = Tracer::start(&mut scratch.jitlens(&format!("trace -p {} --via probes --jit", servant.pid)));
+        let outputs = jcmd(jdk, &servant, "VM.log list");
+        let ours: String = outputs.lines().filter(|line| line.contains("jitlens")).collect();
+        assert!(!ours.contains("jit+") && !ours.contains("all=info"), "{ours}");
+        let before = servant.counters(jdk)["sun.ci.totalCompiles"];
+        servant.ask(&["late", "trap"]);
+        let compiled = servant.counters(jdk)["sun.ci.totalCompiles"] - before;
+        tracer.signal(Signal::TERM);
+        let jit = tracer.final_report()["jit"].clone();
+        let by_compiler: f64 = jit["by_compiler"].as_object().unwrap().values().map(number).sum();
+        assert_eq!((by_compiler, &jit["by_tier"]), (compiled as f64, &Value::Null));
+        assert_eq!(jit["traps"]["total"].as_u64().map(|traps| traps > 0), (jdk.version >= 21).then_some(true));
+        assert_eq!(servant.leftovers(servant.pid), 0);
+    }
+}
+
+#[test]
 fn jfr_is_followed_only_on_request_and_stopped_again() {
     for jdk in Jdk::among(&[21]) {
         let scratch = Scratch::new();

@@ -100,6 +100,20 @@ fn probes_lose_nothing_when_everything_is_compiled_and_time_it_truly() {
 }
 
 #[test]
+fn probes_keep_their_times_in_a_time_namespace() {
+    for jdk in Jdk::among(&[25]).iter().filter(|_| is_root()) {
+        let scratch = Scratch::new();
+        let command = java(jdk, "counters", &format!("-XX:+UseSerialGC -Xmn1m -cp {} Tour", classes().display()));
+        let words = format!("{TRACE} --via probes -- {command}");
+        let mut shifted = Command::new("unshare");
+        shifted.args(["--time", "--monotonic", "9000", env!("CARGO_BIN_EXE_jitlens")]).args(words.split(' '));
+        let (lines, _) = traced(&scratch, shifted.current_dir(scratch.path()));
+        // The cause is from the line of the log that has the same time.
+        assert_eq!(lines.iter().find(|line| line["type"] == "collection").unwrap()["cause"], "Allocation Failure");
+    }
+}
+
+#[test]
 fn probes_tell_pauses_from_cycles_under_every_collector() {
     let ids = regex::Regex::new(r"GC\((\d+)\)").unwrap();
     for jdk in Jdk::among(&[17, 25]).iter().filter(|_| is_root()) {
@@ -151,6 +165,17 @@ fn an_ordinary_user_traces_each_jvm_behind_a_script() {
                 .unwrap();
         assert_eq!(refused.status.code(), Some(2));
         assert_has!(stderr(&refused), "CAP_BPF");
+    }
+}
+
+#[test]
+fn a_user_whose_probes_the_kernel_may_refuse_gets_compile_times_either_way() {
+    for jdk in Jdk::among(&[17]).iter().filter(|jdk| jdk.home.starts_with("/usr") && is_root()) {
+        let scratch = shared_scratch();
+        let user = "--reuid 65534 --regid 65534 --clear-groups --inh-caps +bpf,+perfmon --ambient-caps +bpf,+perfmon";
+        let words = format!("{user} ./jitlens {TRACE} -- {}", java(jdk, "counters", "-cp . Tour"));
+        let (lines, _) = traced(&scratch, Command::new("setpriv").current_dir(scratch.path()).args(words.split(' ')));
+        assert!(lines.last().unwrap()["jit"]["slowest"][0]["average_ms"].is_number());
     }
 }
 

@@ -13,8 +13,16 @@ fn read(clock: ClockId) -> Nanos {
 /// Taken once, so that setting the wall clock cannot reorder events.
 static ZERO: LazyLock<WallTime> = LazyLock::new(|| WallTime(read(ClockId::Realtime) - read(ClockId::Monotonic)));
 
+/// A time namespace shifts the clock that we read, but not the kernel's stamps.
+static SHIFT: LazyLock<Nanos> = LazyLock::new(|| {
+    let offsets = std::fs::read_to_string("/proc/self/timens_offsets").unwrap_or_default();
+    let mut numbers = offsets.split_whitespace().filter_map(|word| word.parse::<i64>().ok());
+    Nanos(numbers.next().zip(numbers.next()).map_or(0, |(seconds, nanos)| seconds * 1_000_000_000 + nanos))
+});
+
+/// Of a probe's or a sample's stamp.
 pub fn at(monotonic_nanos: u64) -> WallTime {
-    *ZERO + Nanos(monotonic_nanos as i64)
+    *ZERO + *SHIFT + Nanos(monotonic_nanos as i64)
 }
 
 pub fn now() -> WallTime {

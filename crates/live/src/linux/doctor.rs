@@ -19,10 +19,10 @@ pub fn diagnose() -> Vec<Capability> {
     let library = java.as_ref().and_then(JavaCommand::library).and_then(|path| File::open(path).ok());
     let no_java = || "there is no JDK's `java` on the PATH to try it on; reading files needs none".to_owned();
     let has_probes = library.as_ref().ok_or_else(no_java).and_then(|library| Ok(sites(library).map(drop)?));
-    // A probe on our own process is never reached, since this has no JVM.
     let attaches = match library.filter(|_| has_probes.is_ok()) {
-        Some(library) => Probes::prepare(library, Topics { jit: true, gc: false })
-            .and_then(|mut probes| probes.attach(std::process::id())),
+        Some(library) => {
+            Probes::prepare(library, Topics { jit: true, gc: false }).and_then(Probes::tried_out).map(drop)
+        }
         None => Ring::load().map(drop),
     };
     let tmp = tempfile::tempfile_in("/tmp").map(drop).map_err(|error| {

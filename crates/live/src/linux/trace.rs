@@ -108,7 +108,7 @@ impl Trace {
                 .as_ref()
                 .and_then(JavaCommand::library)
                 .ok_or("the command is not a JDK's own `java` or `javac`")?;
-            Probes::prepare(File::open(library).map_err(|error| error.to_string())?, topics)
+            Probes::prepare(File::open(library).map_err(|error| error.to_string())?, topics)?.tried_out()
         };
         let mut probes = match (via, via.is_none_or(|via| via == Way::Probes).then(prepare)) {
             (Some(way @ (Way::Jfr | Way::Counters)), _) => {
@@ -121,10 +121,11 @@ impl Trace {
             }
             (_, probes) => probes.and_then(Result::ok),
         };
-        let traps = java.as_ref().is_some_and(|java| java.major() >= Some(21));
+        let logged = if probes.is_some() { topics.beside_probes(is_saved) } else { Topics { jit: false, ..topics } };
+        let traps = topics.jit && probes.is_some() && java.as_ref().is_some_and(|java| java.major() >= Some(21));
         let logging = Logging {
             compile_log: probes.is_none() && topics.jit,
-            selection: selection(Topics { jit: topics.jit && probes.is_some(), gc: true }, traps) + ",arguments",
+            selection: selection(Topics { gc: true, ..logged }, traps) + ",arguments",
             rotation: (!is_saved).then_some(FOLLOWED),
             is_followed: true,
         };
@@ -152,9 +153,9 @@ impl Trace {
                     watch.feed.probes_lead = true;
                     watch.listeners.push(Box::new(probes));
                 }
-                Some(_) => watch.introduction.extend(topics.of_log().map(jitlens_model::Event::Records)),
+                Some(_) => watch.introduction.extend(logged.of_log().map(jitlens_model::Event::Records)),
             }
-            watch.introduction.extend((traps && topics.jit).then_some(jitlens_model::Event::Records(Topic::Traps)));
+            watch.introduction.extend(traps.then_some(jitlens_model::Event::Records(Topic::Traps)));
             if let Some(reason) = failure {
                 trace.way = Way::Logs;
                 trace.notes.push(format!("Compile times are unknown, since {reason}. Use --via logs."));

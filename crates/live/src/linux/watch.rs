@@ -21,6 +21,11 @@ pub struct Topics {
 }
 
 impl Topics {
+    /// What to log. A line for each compilation costs the JVM more than its probes do, and only a recording needs it.
+    pub(super) fn beside_probes(self, is_saved: bool) -> Topics {
+        Topics { jit: self.jit && is_saved, ..self }
+    }
+
     /// What a unified log tells. With probes beside it, those have said it already.
     pub(super) fn of_log(self) -> impl Iterator<Item = Topic> {
         let of_jit = [Topic::Compilations, Topic::Starts].into_iter().filter(move |_| self.jit);
@@ -68,19 +73,21 @@ impl Watch {
             let mut probes = Probes::prepare(jvm.open_library().map_err(|error| error.to_string())?, topics)?;
             probes.attach(jvm.pid).map(|()| probes)
         });
-        let switch_log_on = || match attach::obstacle(jvm) {
+        let switch_log_on = |logged| match attach::obstacle(jvm) {
             Some(obstacle) => Err(obstacle.to_owned()),
-            None => TextLog::switch_on(jvm, topics, copy("gc", "log"), names).map_err(|error| error.to_string()),
+            None => {
+                TextLog::switch_on(jvm, logged, topics.jit, copy("gc", "log"), names).map_err(|error| error.to_string())
+            }
         };
         match (probes, via) {
             (Some(Ok(probes)), _) => {
                 (watch.way, watch.feed.probes_lead) = (Way::Probes, true);
                 watch.listeners.push(Box::new(probes));
-                match switch_log_on() {
+                match switch_log_on(topics.beside_probes(folder.is_some())) {
                     Ok(log) => watch.listeners.push(Box::new(log)),
-                    Err(reason) => {
-                        notes.push(format!("Ids, tiers, traps and the causes of pauses are unknown: {reason}."))
-                    }
+                    Err(reason) => notes.push(format!(
+                        "Traps, the causes of pauses, and a recording's ids and tiers are unknown: {reason}."
+                    )),
                 }
             }
             (Some(Err(reason)), Some(way)) => return Err(refusal(way, reason)),
@@ -98,7 +105,7 @@ impl Watch {
                 let counters = if jvm.counters().is_some() { ", or use --via counters" } else { "" };
                 let also = no_probes.as_ref().map(|reason| format!(". Also, {reason}")).unwrap_or_default();
                 let mut log =
-                    switch_log_on().map_err(|reason| refusal(Way::Logs, format!("{reason}{counters}{also}")))?;
+                    switch_log_on(topics).map_err(|reason| refusal(Way::Logs, format!("{reason}{counters}{also}")))?;
                 log.topics.extend(topics.of_log());
                 watch.way = Way::Logs;
                 watch.listeners.push(Box::new(log));

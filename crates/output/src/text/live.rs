@@ -121,6 +121,9 @@ fn jit(page: &mut Page<'_>, jit: &JitReport<'_>) {
     let tiers = |tiers: [u64; 4]| {
         (1..).zip(tiers).map(|(tier, number)| format!("{} at tier {tier}", count(number as usize))).collect::<Vec<_>>()
     };
+    let compilers = jit.by_compiler.as_ref().map(|all| {
+        all.iter().map(|(compiler, &number)| format!("{} by {}", count(number as usize), compiler.name())).collect()
+    });
     let own = |own: &jitlens_analysis::live::JvmTotals| {
         format!("{} compiled in {} since it started", count(own.compiled as usize), duration(own.time_ms))
     };
@@ -131,7 +134,7 @@ fn jit(page: &mut Page<'_>, jit: &JitReport<'_>) {
         page,
         [
             ("Time", jit.time_ms.map(times)),
-            ("Attempts", jit.by_tier.map(|by_tier| tiers(by_tier).join(", "))),
+            ("Attempts", jit.by_tier.map(tiers).or(compilers).filter(|all| !all.is_empty()).map(|all| all.join(", "))),
             ("JVM's count", jit.jvm_totals.as_ref().map(own)),
             ("Not listed", jit.other_methods.as_ref().map(other)),
         ],

@@ -24,9 +24,11 @@ pub fn selection(topics: Topics, traps: bool) -> String {
     let parts = [
         (topics.gc, "gc*=info,safepoint=info"),
         (topics.jit, "jit+compilation=debug"),
-        (topics.jit && traps, "deoptimization=debug"),
+        (traps, "deoptimization=debug"),
     ];
-    parts.iter().filter(|part| part.0).map(|part| part.1).collect::<Vec<_>>().join(",")
+    let chosen: Vec<&str> = parts.iter().filter(|part| part.0).map(|part| part.1).collect();
+    // To the JVM, no tags would mean all.
+    if chosen.is_empty() { "all=off".to_owned() } else { chosen.join(",") }
 }
 
 pub struct TextLog {
@@ -49,6 +51,7 @@ impl TextLog {
     pub fn switch_on(
         jvm: &Rc<JvmProcess>,
         topics: Topics,
+        wants_traps: bool,
         copy: Option<PathBuf>,
         names: &'static Mutex<Names>,
     ) -> io::Result<TextLog> {
@@ -68,7 +71,7 @@ impl TextLog {
                 Err(io::Error::other(format!("it answered: {}", answer.trim())))
             }
         };
-        let traps = start(true).or_else(|_| start(false))? && topics.jit;
+        let traps = start(wants_traps).or_else(|_| start(false))?;
         let (jvm, folder) = (jvm.clone(), scratch.folder.try_clone()?);
         let mut tail = Tail::new(Box::new(move |ending| jvm.own_file(&folder, &format!("{LOG}{ending}"))));
         // It rotates long before.

@@ -42,6 +42,12 @@ impl Probes {
         })
     }
 
+    /// Tells whether attaching will work, before a JVM is started without the logs that would do instead.
+    pub fn tried_out(mut self) -> Result<Probes, String> {
+        self.sites.first().map(|site| self.ring.try_out(&self.library, site)).transpose()?;
+        Ok(self)
+    }
+
     pub fn attach(&mut self, pid: u32) -> Result<(), String> {
         self.ring.attach(&self.library, &self.sites, pid)
     }

@@ -14,7 +14,7 @@ use super::notes::{Layout, PROBES, Probe, Site};
 use crate::linux::process::path_of;
 
 const OBJECT: &[u8] = aya::include_bytes_aligned!("probe.o");
-const PERMISSION: &str = "probes need root, or CAP_BPF and CAP_PERFMON, and Linux 5.15";
+const PERMISSION: &str = "probes need Linux 5.15, and root or CAP_SYS_ADMIN; CAP_BPF with CAP_PERFMON is enough only on kernels before July 2025";
 
 // SAFETY: it is made of integers only, without padding.
 #[allow(unsafe_code)]
@@ -77,17 +77,28 @@ impl Ring {
 
     /// Only that process is affected. It need not have loaded the library yet.
     pub fn attach(&mut self, library: &File, sites: &[Site], pid: u32) -> Result<(), String> {
-        let scope = UProbeScope::OneProcess(NonZeroU32::new(pid).ok_or("no such process")?);
         let mut layouts: Array<_, Layout> =
             self.program.take_map("sites").expect("a map of probe.c").try_into().map_err(explain)?;
         for (index, site) in (0u32..).zip(sites) {
             layouts.set(index, site.layout, 0).map_err(explain)?;
-            let point = UProbeAttachPoint { location: site.file_offset.into(), cookie: Some(index.into()) };
-            let program = uprobe(&mut self.program);
-            let link = program.attach(point, path_of(library), scope).and_then(|link| program.take_link(link));
-            self.links.push(link.map_err(explain)?);
+            let link = self.link(library, site, index, pid)?;
+            self.links.push(link);
         }
         Ok(())
+    }
+
+    /// The kernel may load the program and still refuse a probe. One on our own process is never reached.
+    pub fn try_out(&mut self, library: &File, site: &Site) -> Result<(), String> {
+        let link = self.link(library, site, 0, std::process::id())?;
+        let _ = std::thread::Builder::new().spawn(move || drop(link));
+        Ok(())
+    }
+
+    fn link(&mut self, library: &File, site: &Site, index: u32, pid: u32) -> Result<UProbeLink, String> {
+        let scope = UProbeScope::OneProcess(NonZeroU32::new(pid).ok_or("no such process")?);
+        let point = UProbeAttachPoint { location: site.file_offset.into(), cookie: Some(index.into()) };
+        let program = uprobe(&mut self.program);
+        program.attach(point, path_of(library), scope).and_then(|link| program.take_link(link)).map_err(explain)
     }
 
     /// Gives at most a ring's worth, so that a busy JVM cannot keep us here.
