@@ -18,7 +18,20 @@ pub struct ClassPath {
     sources: Roots,
     /// Whether the JDK's own classes may be there. Looking in vain would open every jar.
     has_jdk: bool,
-    files: Mutex<HashMap<String, Option<Vec<u8>>>>,
+    /// Those that were parsed without their instructions, and with them.
+    parsed: Mutex<[HashMap<String, Class>; 2]>,
+}
+
+enum Class {
+    Missing,
+    Damaged,
+    Methods(Vec<Method>),
+}
+
+struct Method {
+    name: String,
+    descriptor: String,
+    code: Option<MethodCode>,
 }
 
 impl ClassPath {
@@ -26,7 +39,23 @@ impl ClassPath {
     pub fn new(named: &[PathBuf], recorded: &[PathBuf], sources: &[PathBuf]) -> ClassPath {
         let (classes, sources) =
             (Roots::new(named.iter().chain(recorded).cloned()), Roots::new(sources.iter().cloned()));
-        ClassPath { classes, sources, has_jdk: !named.is_empty(), files: Mutex::default() }
+        ClassPath { classes, sources, has_jdk: !named.is_empty(), parsed: Mutex::default() }
+    }
+
+    fn parse(&self, name: &str, with_instructions: bool) -> Class {
+        let Some(bytes) = self.classes.read(&format!("{}.class", name.replace('.', "/"))) else {
+            return Class::Missing;
+        };
+        let mut options = ParseOptions::default();
+        let Ok(class) = cafebabe::parse_class_with_options(&bytes, options.parse_bytecode(with_instructions)) else {
+            return Class::Damaged;
+        };
+        let method = |found: &MethodInfo<'_>| Method {
+            name: found.name.to_string(),
+            descriptor: found.descriptor.to_string(),
+            code: code(&class, found),
+        };
+        Class::Methods(class.methods.iter().map(method).collect())
     }
 }
 
@@ -37,22 +66,19 @@ impl Classes for ClassPath {
         if method.class.contains('/') || is_jdks && !self.has_jdk {
             return Lookup::NoClass;
         }
-        let mut files = crate::lock(&self.files);
-        let file = files
-            .entry_ref(method.class)
-            .or_insert_with(|| self.classes.read(&format!("{}.class", method.class.replace('.', "/"))));
-        let Some(bytes) = file else { return Lookup::NoClass };
-        let Ok(class) =
-            cafebabe::parse_class_with_options(bytes, ParseOptions::default().parse_bytecode(with_instructions))
-        else {
-            return Lookup::Mismatch;
+        let parsed = &mut crate::lock(&self.parsed)[usize::from(with_instructions)];
+        let methods =
+            match parsed.entry_ref(method.class).or_insert_with(|| self.parse(method.class, with_instructions)) {
+                Class::Missing => return Lookup::NoClass,
+                Class::Damaged => return Lookup::Mismatch,
+                Class::Methods(methods) => methods,
+            };
+        let is_it = |found: &&Method| {
+            found.name == method.name && method.descriptor.is_none_or(|wanted| found.descriptor == wanted)
         };
-        let is_it = |found: &&MethodInfo<'_>| {
-            found.name == method.name && method.descriptor.is_none_or(|wanted| found.descriptor.to_string() == wanted)
-        };
-        match class.methods.iter().filter(is_it).collect::<Vec<_>>()[..] {
+        match methods.iter().filter(is_it).collect::<Vec<_>>()[..] {
             [] => Lookup::Mismatch,
-            [only] => code(&class, only).map_or(Lookup::NoClass, Lookup::Found),
+            [only] => only.code.clone().map_or(Lookup::NoClass, Lookup::Found),
             // Text does not say which overload.
             _ => Lookup::NoClass,
         }
