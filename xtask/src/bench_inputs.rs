@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use jitlens_lab::{Jdk, docker_json, install, log_compilation, repository, stdout};
@@ -43,15 +44,19 @@ pub const INPUTS: &[Input] = &[
         least_bytes: 60_000_000,
         make: |f, n| javac_log(25, f, n),
     },
-    Input { name: "compile-log-8", bar: None, views: &[], least_bytes: 0, make: |f, n| javac_log(8, f, n) },
-    Input {
-        name: "compile-log-xcomp",
-        bar: None,
-        views: &[],
-        least_bytes: 0,
-        make: |f, n| stdout(install(21)?.java(f).args(log_compilation(n)).args(["-Xcomp", "Shop"])).map(drop),
-    },
-    Input { name: "compile-log-gzip", bar: None, views: &[], least_bytes: 0, make: gzipped },
+    plain("compile-log-8", |f, n| javac_log(8, f, n)),
+    plain("compile-log-xcomp", |f, n| {
+        stdout(install(21)?.java(f).args(log_compilation(n)).args(["-Xcomp", "Shop"])).map(drop)
+    }),
+    plain("compile-log-maven", maven_log),
+    plain("compile-log-server", |f, n| {
+        stdout(install(17)?.java(f).args(log_compilation(n)).args(["Server", "200000"])).map(drop)
+    }),
+    plain("compile-log-graal", |f, n| {
+        let graal = ["-XX:+UnlockExperimentalVMOptions", "-XX:+UseJVMCICompiler"].map(str::to_owned);
+        javac(&install(11)?, &["java/util/function/"], f, &[&graal[..], &log_compilation(n)].concat())
+    }),
+    plain("compile-log-gzip", |f, n| gzipped("compile-log", f, n)),
     Input { name: "compile-log-tenfold", bar: Some(0.72), views: &[], least_bytes: 600_000_000, make: tenfold },
     Input { name: "compile-log-small", bar: None, views: &[], least_bytes: 900_000, make: small_log },
     Input {
@@ -105,6 +110,7 @@ pub const INPUTS: &[Input] = &[
         least_bytes: 0,
         make: |f, n| wrapped(f, n, docker_json),
     },
+    plain("gc-log-gzip", |f, n| gzipped("gc-log", f, n)),
     Input {
         name: "jfr",
         bar: None,
@@ -113,8 +119,18 @@ pub const INPUTS: &[Input] = &[
         make: |f, n| javac_recording(&["java/util/function/"], f, n),
     },
     Input { name: "jfr-large", bar: None, views: &[], least_bytes: 100_000_000, make: large_recording },
-    Input { name: "text", bar: None, views: &[], least_bytes: 0, make: printed },
+    plain("gzip-jfr", |f, n| gzipped("jfr", f, n)),
+    plain("text", printed),
 ];
+
+/// Without a bar or other views.
+const fn plain(name: &'static str, make: fn(&Path, &str) -> Result<()>) -> Input {
+    Input { name, bar: None, views: &[], least_bytes: 0, make }
+}
+
+fn path_of(name: &str) -> Result<PathBuf> {
+    INPUTS.iter().find(|input| input.name == name).context("no such input")?.path()
+}
 
 impl Input {
     pub fn path(&self) -> Result<PathBuf> {
@@ -139,9 +155,30 @@ fn small_log(folder: &Path, file: &str) -> Result<()> {
         .map(drop)
 }
 
-fn gzipped(folder: &Path, file: &str) -> Result<()> {
+/// Maven checks a project of many modules, for which it needs no plugin and no network.
+fn maven_log(folder: &Path, file: &str) -> Result<()> {
+    let (project, modules) = (folder.join("maven"), 0..1500);
+    let named = |name: &str| format!("<groupId>shop</groupId><artifactId>{name}</artifactId><version>1</version>");
+    let write = |name: &str, rest: String| {
+        fs::create_dir_all(project.join(name))?;
+        let start = format!("<modelVersion>4.0.0</modelVersion>{}<packaging>pom</packaging>", named(name));
+        fs::write(project.join(name).join("pom.xml"), format!("<project>{start}{rest}</project>"))
+    };
+    let list: String = modules.clone().map(|number| format!("<module>../m{number}</module>")).collect();
+    write("all", format!("<modules>{list}</modules>"))?;
+    for number in modules {
+        write(&format!("m{number}"), format!("<parent>{}<relativePath>../all</relativePath></parent>", named("all")))?;
+    }
+    let mut maven = Command::new("mvn");
+    maven.env("JAVA_HOME", install(17)?.home).env("MAVEN_OPTS", log_compilation(file).join(" ")).current_dir(folder);
+    stdout(maven.args(["--offline", "--quiet", "--file", "maven/all/pom.xml", "validate"]))
+        .context("it needs Maven")?;
+    Ok(fs::remove_dir_all(project)?)
+}
+
+fn gzipped(plain: &str, folder: &Path, file: &str) -> Result<()> {
     let mut packed = flate2::write::GzEncoder::new(File::create(folder.join(file))?, Default::default());
-    std::io::copy(&mut File::open(INPUTS[0].path()?)?, &mut packed)?;
+    std::io::copy(&mut File::open(path_of(plain)?)?, &mut packed)?;
     Ok(packed.try_finish()?)
 }
 
@@ -149,7 +186,7 @@ fn gzipped(folder: &Path, file: &str) -> Result<()> {
 fn tenfold(folder: &Path, file: &str) -> Result<()> {
     let mut out = BufWriter::new(File::create(folder.join(file))?);
     for digit in 0..10 {
-        for line in BufReader::new(File::open(INPUTS[0].path()?)?).lines() {
+        for line in BufReader::new(File::open(path_of("compile-log")?)?).lines() {
             writeln!(out, "{}", line?.replace(" process='", &format!(" process='1{digit}")))?;
         }
     }
@@ -164,10 +201,11 @@ fn gc_log(version: u32, flags: &str, megabytes: &str, folder: &Path, file: &str)
 
 /// The G1 log, as a log collector keeps it.
 fn wrapped(folder: &Path, file: &str, wrap: fn(&str) -> String) -> Result<()> {
-    let plain = INPUTS.iter().find(|input| input.name == "gc-log").context("no GC log to wrap")?.path()?;
     // Line by line, since a child's peak memory is never below that of its parent.
     let mut out = BufWriter::new(File::create(folder.join(file))?);
-    BufReader::new(File::open(plain)?).lines().try_for_each(|line| out.write_all(wrap(&line?).as_bytes()))?;
+    BufReader::new(File::open(path_of("gc-log")?)?)
+        .lines()
+        .try_for_each(|line| out.write_all(wrap(&line?).as_bytes()))?;
     Ok(out.flush()?)
 }
 
