@@ -21,6 +21,8 @@ pub enum Cause {
     Empty,
     #[error("not a log that jitlens knows; {REMEDY}")]
     Unknown,
+    #[error("not a log that jitlens knows, or a part of one without any event; {REMEDY}")]
+    NoEvent,
     #[error("holds no log that jitlens knows; {REMEDY}")]
     NothingInside,
     #[error("this only lists a recording's files; name its folder")]
@@ -47,7 +49,7 @@ impl Cause {
 
     /// The file is simply not ours. In a folder or an archive that is no fault.
     pub(crate) fn is_foreign(&self) -> bool {
-        matches!(self, Cause::Empty | Cause::Unknown | Cause::NothingInside) || self.is_companion()
+        matches!(self, Cause::Empty | Cause::Unknown | Cause::NoEvent | Cause::NothingInside) || self.is_companion()
     }
 }
 

@@ -10,6 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use jitlens_model::{BenchmarkPlan, Names, Recording, Run, RunBuilder};
 
 use crate::compile_log::{self, Unfinished};
+use crate::input::rotation::Rotated;
 use crate::input::{self, Input, Stream, Visitor};
 use crate::jfr::{self, Recordings};
 use crate::lock;
@@ -42,7 +43,7 @@ pub fn read(paths: &[PathBuf], options: &Options) -> Result<Recording, Error> {
                 any |= match reader.input(input) {
                     Err(cause) if cause.is_companion() && paths.len() > 1 => true,
                     // The last file of a rotated set may be empty, or hold only a collector's closing statistics.
-                    Err(Cause::Empty | Cause::Unknown) if input::is_in_rotated_set(path, paths) => true,
+                    Err(Cause::Empty | Cause::NoEvent) if is_in_rotated_set(path, paths) => true,
                     Err(cause) if !input.in_folder => return Err(reader.explain(input.name(), cause, problems_before)),
                     result => reader.member(&input.name(), result),
                 };
@@ -58,6 +59,11 @@ pub fn read(paths: &[PathBuf], options: &Options) -> Result<Recording, Error> {
         Some(path) => Err(Error { input: path.display().to_string(), cause: Cause::NothingInside }),
         None => Ok(recording),
     }
+}
+
+fn is_in_rotated_set(path: &Path, named: &[PathBuf]) -> bool {
+    let set = |path: &Path| Rotated::of(&path.to_string_lossy()).set.to_owned();
+    named.iter().any(|other| other != path && set(other) == set(path))
 }
 
 /// Reads one input that is already in memory. It opens no file, not even those that a killed JVM's log names.
@@ -236,7 +242,11 @@ impl Visitor for Reader<'_> {
         } else if has_bare_returns {
             Err(Cause::Unsupported("text whose lines end in CR alone (convert it with `tr '\\r' '\\n'`)"))
         } else {
-            self.text_logs.read(name, &mut text, self.options)
+            let is_decorated = text.head(1).starts_with(b"[");
+            match self.text_logs.read(name, &mut text, self.options) {
+                Err(Cause::NoEvent) if !is_decorated => Err(Cause::Unknown),
+                result => result,
+            }
         }
     }
 

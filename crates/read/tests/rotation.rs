@@ -47,3 +47,19 @@ fn the_last_files_may_be_of_any_length() {
         }
     }
 }
+
+#[test]
+fn a_lost_or_overwritten_file_is_said_even_if_the_ids_do_not_show_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = [0, 1, 2].map(|id| {
+        let (path, pause) =
+            (folder.path().join(format!("gc.log.{id}")), "Pause Young (Allocation Failure) 9M->1M(9M) 1.0ms");
+        std::fs::write(&path, format!("[{id}.500s][info][gc] GC({id}) {pause}\n")).unwrap();
+        path
+    });
+    let notes = |paths: &[PathBuf]| read(paths, &Options::default()).unwrap().runs[0].notes.concat();
+    assert_eq!(notes(&paths), "");
+    assert!(notes(&[paths[0].clone(), paths[2].clone()]).contains("before GC(2) are missing"));
+    std::fs::write(&paths[2], "something else\n").unwrap();
+    assert!(collections(&paths).unwrap_err().contains("gc.log.2: not a log"));
+}

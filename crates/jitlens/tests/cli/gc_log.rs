@@ -123,9 +123,10 @@ fn a_log_without_collections_is_a_result() {
 
 #[test]
 fn a_rotated_set_in_any_order_is_one_run_and_a_lost_file_is_said() {
-    for jdk in Jdk::among(&[17]) {
+    for (jdk, decorators) in Jdk::among(&[17, 25]).iter().zip(["time,uptime", "time"]) {
         let scratch = Scratch::new();
-        let logs = ["-Xlog:gc*:file=whole:time,uptime", "-Xlog:gc*:file=part:time,uptime:filecount=99,filesize=12k"];
+        let logs = [("whole", ""), ("part", ":filecount=99,filesize=12k")]
+            .map(|(file, rotation)| format!("-Xlog:gc*:file={file}:{decorators}{rotation}"));
         stdout(jdk.java(scratch.path()).args(logs).args(["-XX:+UseG1GC", "-Xmx32m", "Litter", "900", "8"])).unwrap();
         let names = std::fs::read_dir(scratch.path()).unwrap().map(|file| file.unwrap().file_name().into_string());
         let mut parts: Vec<String> = names.flatten().filter(|name| name.starts_with("part")).collect();
@@ -135,6 +136,21 @@ fn a_rotated_set_in_any_order_is_one_run_and_a_lost_file_is_said() {
         assert_eq!(scratch.run("gc .")["gc"]["by_kind"], whole["by_kind"]);
         parts.remove(parts.len() / 2);
         assert_has!(notes(&scratch.run(&parts.join(" "))), "missing");
+    }
+}
+
+#[test]
+fn jdk_8s_rotated_set_is_one_run_though_its_first_file_has_fewer_flags() {
+    for jdk in Jdk::among(&[8]) {
+        for (collector, flags) in jdk.collectors() {
+            let scratch = Scratch::new();
+            let mut java = jdk.java(scratch.path());
+            let rotation = "-XX:+UseGCLogFileRotation -XX:NumberOfGCLogFiles=200 -XX:GCLogFileSize=8k -Xmx31m -Xmn4m";
+            java.args(flags).args(jdk.log_gc("gc.log")).args(rotation.split(' '));
+            stdout(java.args(["Litter", "400", "4"])).unwrap();
+            let run = scratch.run(".");
+            assert!(list(&run["jvm"]["sources"]).len() > 1 && !notes(&run).contains("missing"), "{collector}: {run}");
+        }
     }
 }
 

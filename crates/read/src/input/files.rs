@@ -40,16 +40,6 @@ pub fn list(path: &Path) -> Result<Vec<Input>, Cause> {
     Ok(vec![input])
 }
 
-/// Whether others among the `named` files differ from this one only by a number at the end, as `gc.log.3` from `gc.log`.
-pub fn is_in_rotated_set(path: &Path, named: &[PathBuf]) -> bool {
-    let set =
-        |path: &Path| match path.extension().is_some_and(|end| end.as_encoded_bytes().iter().all(u8::is_ascii_digit)) {
-            true => path.with_extension(""),
-            false => path.to_owned(),
-        };
-    named.iter().any(|other| other != path && set(other) == set(path))
-}
-
 fn walk(folder: &Path, found: &mut Vec<Input>) -> Result<(), Cause> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;

@@ -1,8 +1,9 @@
-//! Finds the segments that continue each other, by their content alone, and assembles each chain into a run.
+//! Finds the segments that continue each other, mostly by their content, and assembles each chain into a run.
 
 use jitlens_model::{Event, Nanos, Run, RunBuilder, Sink, Source, SourceKind, Uptime, differ};
 
 use super::segment::{Bounds, ID_SLACK, STAMP_SLACK, Segment};
+use crate::input::rotation::{Rotated, lacks_file_between};
 
 /// The wall clock is set and drifts while uptime is not, so one JVM's lines date its start this far apart.
 const DRIFT: Nanos = Nanos::from_millis(5000);
@@ -22,7 +23,7 @@ struct Chain<'n> {
     bounds: Bounds,
 }
 
-pub fn runs(mut segments: Vec<Segment<'_>>) -> Vec<Run> {
+pub fn runs(mut segments: Vec<Segment<'_>>, files: &[String]) -> Vec<Run> {
     // Of two files that begin in one millisecond, the earlier also ends in it.
     segments.sort_by_key(|Segment { bounds: Bounds { has_start, first, last, ids, .. }, .. }| {
         // A file that holds only the tail of one event has no place of its own, and stays behind the file before it.
@@ -33,7 +34,12 @@ pub fn runs(mut segments: Vec<Segment<'_>>) -> Vec<Run> {
     for segment in segments {
         let joints = chains.iter().enumerate().filter_map(|(at, chain)| Some((chain.joint(&segment)?, at)));
         match joints.min_by_key(|&(joint, at)| (joint, chains[at].misfit(&segment.bounds))) {
-            Some((joint, at)) => chains[at].push(joint, segment),
+            Some((joint, at)) => {
+                // A file may be lost that had too few collections for the ids to show it.
+                let last = chains[at].segments.last();
+                let is_lost = last.is_some_and(|(_, last)| lacks_file_between(&last.file, &segment.file, files));
+                chains[at].push(if is_lost { Joint::Gap } else { joint }, segment)
+            }
             None => {
                 chains.push(Chain { segments: Vec::new(), bounds: Bounds::default() });
                 let at = chains.len() - 1;
@@ -47,7 +53,8 @@ pub fn runs(mut segments: Vec<Segment<'_>>) -> Vec<Run> {
     let mut runs: Vec<Run> = chains.into_iter().flat_map(Chain::assemble).collect();
     if several && headless > 0 {
         let advice = "Some of the GC logs lack their start and have no clock time, so it is unclear whether they are \
-                      of one JVM. They are kept apart; the `time` decorator would tell.";
+                      of one JVM. They are kept apart; the `time` decorator would tell, or on JDK 8 \
+                      -XX:+PrintGCDateStamps.";
         runs.iter_mut().for_each(|run| run.notes.push(advice.to_owned()));
     }
     runs
@@ -66,7 +73,7 @@ impl<'n> Chain<'n> {
         let slack = length.map_or(STAMP_SLACK, |length| Nanos(length.0 / 2).clamp(Nanos::from_millis(2), STAMP_SLACK));
         if next.has_start
             || ours.stream != next.stream
-            || next.rotated && next.header[0].is_some() && ours.header != next.header
+            || next.rotated && next.header[0].is_some() && !repeats(&ours.header, &next.header)
             || ours.ids.is_some() != next.ids.is_some() && next.has_pauses && ours.has_pauses
             || differ(ours.pid, next.pid)
             || differ(family(ours), family(next))
@@ -75,7 +82,8 @@ impl<'n> Chain<'n> {
         {
             return None;
         }
-        let same_file = self.segments.iter().any(|(_, earlier)| earlier.file == segment.file);
+        let set = Rotated::of(&segment.file).set;
+        let same_set = self.segments.iter().any(|(_, earlier)| Rotated::of(&earlier.file).set == set);
         match ours.ids.map(|(_, _, highest)| highest).zip(next.ids) {
             Some((highest, (_, lead, _)))
                 if lead.saturating_add(ID_SLACK) < highest
@@ -85,9 +93,9 @@ impl<'n> Chain<'n> {
                 None
             }
             Some((highest, (first, _, _))) if first <= highest.saturating_add(ID_SLACK) => Some(Joint::Seamless),
-            Some(_) => (same_start.is_some() || same_file).then_some(Joint::Gap),
+            Some(_) => (same_start.is_some() || same_set).then_some(Joint::Gap),
             None if next.ids.is_some_and(|(first, ..)| first > ID_SLACK) && self.segments[0].1.bounds.has_start => {
-                (same_start.is_some() || same_file).then_some(Joint::Gap)
+                (same_start.is_some() || same_set).then_some(Joint::Gap)
             }
             None => {
                 (same_start.is_some() || next.rotated || next.ids.is_some() || next.events == 0 || ours.ids.is_some())
@@ -163,4 +171,19 @@ impl<'n> Chain<'n> {
             .for_each(|event| builder.accept(event));
         builder.into_runs()
     }
+}
+
+/// Whether JDK 8's header of a later file can be of the same JVM. The first is written before the JVM has chosen the
+/// rest of its flags, and has rounded its sizes up.
+fn repeats([version, flags]: &[Option<String>; 2], [later_version, later_flags]: &[Option<String>; 2]) -> bool {
+    let size =
+        |flag: &str| flag.split_once('=').and_then(|(name, size)| Some((name.to_owned(), size.parse::<u64>().ok()?)));
+    let is_rounded = |flag, later| {
+        size(flag)
+            .zip(size(later))
+            .is_some_and(|((name, a), (later, b))| name == later && a.abs_diff(b) <= (a / 8).max(2 << 20))
+    };
+    let is_kept =
+        |flag| later_flags.iter().flat_map(|all| all.split(' ')).any(|later| later == flag || is_rounded(flag, later));
+    version == later_version && flags.iter().flat_map(|all| all.split(' ')).all(is_kept)
 }

@@ -29,11 +29,13 @@ use crate::{Cause, Options, blocks};
 pub struct TextLogs<'n> {
     names: &'n Mutex<Names>,
     segments: Vec<Segment<'n>>,
+    /// Those without a known line too.
+    files: Vec<String>,
 }
 
 impl<'n> TextLogs<'n> {
     pub fn new(names: &'n Mutex<Names>) -> TextLogs<'n> {
-        TextLogs { names, segments: Vec::new() }
+        TextLogs { names, segments: Vec::new(), files: Vec::new() }
     }
 
     pub fn read(&mut self, name: &str, text: &mut (dyn Read + Send), options: &Options) -> Result<(), Cause> {
@@ -42,7 +44,8 @@ impl<'n> TextLogs<'n> {
         let segments = dealer.finish();
         let found = !segments.is_empty();
         self.segments.extend(segments);
-        if found { Ok(()) } else { Err(Cause::Unknown) }
+        self.files.push(name.to_owned());
+        if found { Ok(()) } else { Err(Cause::NoEvent) }
     }
 
     /// `pid_of` knows the pids of some files by their names.
@@ -50,6 +53,6 @@ impl<'n> TextLogs<'n> {
         for segment in &mut self.segments {
             segment.bounds.pid = pid_of(&segment.file).or(segment.bounds.pid);
         }
-        chain::runs(self.segments)
+        chain::runs(self.segments, &self.files)
     }
 }
