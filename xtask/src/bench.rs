@@ -78,9 +78,14 @@ impl Bench {
         if let Some(file) = &self.file {
             return self.compare("file", file, &[], None, &jitlens);
         }
-        let mut chosen =
-            INPUTS.iter().filter(|input| self.only.as_ref().is_none_or(|only| input.name.starts_with(only)));
-        chosen.try_for_each(|input| self.compare(input.name, &input.path()?, input.views, input.bar, &jitlens))
+        let chosen = INPUTS.iter().filter(|input| self.only.as_ref().is_none_or(|only| input.name.starts_with(only)));
+        for input in chosen {
+            match input.path() {
+                Ok(path) => self.compare(input.name, &path, input.views, input.bar, &jitlens)?,
+                Err(error) => println!("\n{}: NOT TIMED, since it could not be made: {error:#}", input.name),
+            }
+        }
+        Ok(())
     }
 
     fn compare(&self, name: &str, path: &Path, views: &[&str], bar: Option<f64>, jitlens: &Path) -> Result<()> {

@@ -15,6 +15,7 @@ public class Jam {
         Thread clerk = new Thread(Jam::book, "clerk");
         synchronized (LEDGER) {
             clerk.start();
+            while (clerk.getState() != Thread.State.BLOCKED) Thread.sleep(1);
             Thread.sleep(150);
             System.out.println(java.time.Instant.now());
             Thread.sleep(150);

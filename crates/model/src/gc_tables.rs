@@ -13,12 +13,14 @@ pub struct GcTables {
     pub safepoints: Table<Safepoint>,
     /// Safepoints that were shorter than about this are left out.
     pub safepoint_threshold: Option<Nanos>,
-    /// The total and the longest of the pauses are true, but not their number.
+    /// The total and the longest of the pauses are true. Their number is from counters, but not from JFR.
     pub pauses_are_sums: bool,
     /// They are mostly from a GC log, which has causes, stalls of every kind and the bytes that cycles free.
     pub by_log: bool,
     /// For how long safepoints were recorded, which may be less than the collector was.
     pub safepoints_covered: Nanos,
+    /// A trace had their log on, also where that has no line.
+    pub has_safepoints_throughout: bool,
     /// The stretches of time that the sources cover, in order. A lost file of a rotated set leaves a gap.
     pub covered: Vec<(Uptime, Uptime)>,
 }
@@ -54,6 +56,7 @@ impl GcTables {
         } else {
             self.safepoints_covered += other.safepoints_covered;
         }
+        self.has_safepoints_throughout |= other.has_safepoints_throughout;
         self.refine_sizes(&other);
         let covered = &self.covered;
         // Stamps are rounded to a millisecond, and two sources' clocks may start about as far apart.
@@ -120,6 +123,9 @@ impl GcTables {
         self.concurrent_phases.sort_by_key(|row| row.start);
         self.stalls.sort_by_key(|row| row.start);
         self.join_covered();
+        if self.has_safepoints_throughout {
+            self.safepoints_covered = self.covered_time();
+        }
     }
 
     fn join_covered(&mut self) {

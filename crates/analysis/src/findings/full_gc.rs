@@ -50,15 +50,18 @@ fn find(evidence: &Evidence<'_>) -> Option<Finding> {
         .and_then(|heap| heap.capacity)
         .zip(crate::flags::max_heap(&evidence.scope.run.jvm))
         .filter(|&(now, most)| now < most / 2);
+    let knows_causes = Needs::Causes.are_met(evidence);
+    let why = if knows_causes { "for want of room" } else { "of unknown cause" };
     Some(Finding {
-        evidence: format!("{} for want of room{left}.", counted(pauses.count, "full collection")),
+        evidence: format!("{} {why}{left}.", counted(pauses.count, "full collection")),
         advice: match start {
+            _ if !knows_causes => format!("Record the causes with {}.", crate::gc::flags_for(&evidence.scope)),
             Some((now, _)) => format!(
                 "The heap was still growing. Start it larger, with -Xms{}.",
                 crate::flags::size(now.saturating_mul(2))
             ),
             None => format!("Give the heap more room with {}, or keep less data alive.", larger_heap(evidence)),
         },
-        ..Finding::of_pauses(evidence, pauses, (!is_usual || is_many) && Needs::Causes.are_met(evidence))
+        ..Finding::of_pauses(evidence, pauses, (!is_usual || is_many) && knows_causes)
     })
 }

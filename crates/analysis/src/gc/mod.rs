@@ -120,8 +120,8 @@ pub(crate) use stops::safepoints;
 pub fn gc<'a>(scope: &Scope<'a>) -> Answer<'a, Gc<'a>> {
     let details = |events: Events<'a>| Details {
         totals: events.totals(),
-        by_kind: pauses::without_guesses(&events, pauses::by_kind(&events)),
-        by_cause: pauses::without_guesses(&events, pauses::by_cause(&events)),
+        by_kind: pauses::by(&events, |pause| Some(pause.name)),
+        by_cause: pauses::by(&events, |pause| pause.cause),
         histogram: if scope.run.gc.pauses_are_sums { Vec::new() } else { pauses::histogram(&events) },
         phases: pauses::phases(&events),
         concurrent_phases: concurrent::phases(scope),

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use jitlens_model::{GcFailure, Nanos, Pause, PauseKind, Uptime};
+use jitlens_model::{GcFailure, Nanos, Pause, PauseKind, SourceKind, Symbol, Uptime};
 use serde::Serialize;
 
 use super::Events;
+use crate::Scope;
 use crate::statistics::{group, percentile};
 
 #[derive(Debug, Default, Serialize)]
@@ -91,6 +92,14 @@ impl<'a> Durations<'a> {
         }
     }
 
+    /// Takes out the figures that would be of pauses made up from sums. JFR has the longest beside each sum.
+    fn forget_guesses(&mut self, scope: &Scope<'_>) {
+        if scope.run.gc.pauses_are_sums {
+            [self.p50_ms, self.p90_ms, self.p99_ms, self.p999_ms] = [None; 4];
+            self.max_ms = self.max_ms.filter(|_| scope.run.has_source(SourceKind::Jfr));
+        }
+    }
+
     /// A row for each key, the most costly first.
     pub(super) fn by<K: std::hash::Hash + Eq + Copy>(
         events: impl Iterator<Item = (K, Nanos)>,
@@ -110,21 +119,23 @@ pub(super) fn totals<'a>(events: &Events<'a>) -> PauseTotals<'a> {
     if scope.run.gc.pauses.known().is_none() {
         return PauseTotals { covered_ms, ..PauseTotals::default() };
     }
-    let all = Durations::of(None, pauses.iter().map(|pause| pause.duration).collect());
-    let each_is_known = !scope.run.gc.pauses_are_sums;
+    let mut all = Durations::of(None, pauses.iter().map(|pause| pause.duration).collect());
+    all.forget_guesses(scope);
+    // JFR does not say of how many pauses its sums are, and the counters do.
+    let is_counted = !scope.run.gc.pauses_are_sums || !scope.run.has_source(SourceKind::Jfr);
     let longest = pauses.iter().find(|pause| Some(pause.duration) == all.max_ms);
     let cpu = || pauses.iter().filter_map(|pause| pause.cpu);
     let lengths = [100, 1000, 10_000, 60_000].map(Nanos::from_millis);
     // A stretch near the length of the whole says nothing new. Of those that fit, the longest three are enough.
     let fitting: Vec<Nanos> = lengths.into_iter().filter(|&length| covered_ms >= Some(length + length)).collect();
     PauseTotals {
-        pauses: each_is_known.then_some(all.count),
+        pauses: is_counted.then_some(all.count),
         pause_total_ms: Some(all.total_ms),
-        pause_p50_ms: all.p50_ms.filter(|_| each_is_known),
-        pause_p90_ms: all.p90_ms.filter(|_| each_is_known),
-        pause_p99_ms: all.p99_ms.filter(|_| each_is_known),
-        pause_p999_ms: all.p999_ms.filter(|_| each_is_known),
-        pause_max_ms: all.max_ms.filter(|_| knows_longest(scope)),
+        pause_p50_ms: all.p50_ms,
+        pause_p90_ms: all.p90_ms,
+        pause_p99_ms: all.p99_ms,
+        pause_p999_ms: all.p999_ms,
+        pause_max_ms: all.max_ms,
         longest_pause: longest.map(|pause| LongestPause {
             at_ms: pause.start,
             kind: scope.names.text(pause.name),
@@ -141,20 +152,6 @@ pub(super) fn totals<'a>(events: &Events<'a>) -> PauseTotals<'a> {
         cpu_user_ms: cpu().map(|cpu| cpu.user).reduce(|a, b| a + b),
         cpu_system_ms: cpu().map(|cpu| cpu.system).reduce(|a, b| a + b),
     }
-}
-
-/// JFR has the longest pause beside each sum, and the counters do not.
-fn knows_longest(scope: &crate::Scope<'_>) -> bool {
-    !scope.run.gc.pauses_are_sums || scope.run.has_source(jitlens_model::SourceKind::Jfr)
-}
-
-/// Takes out the figures that would be of made-up pauses.
-pub(super) fn without_guesses<'a>(events: &Events<'_>, mut rows: Vec<Durations<'a>>) -> Vec<Durations<'a>> {
-    for row in rows.iter_mut().filter(|_| events.scope.run.gc.pauses_are_sums) {
-        [row.p50_ms, row.p90_ms, row.p99_ms, row.p999_ms] = [None; 4];
-        row.max_ms = row.max_ms.filter(|_| knows_longest(&events.scope));
-    }
-    rows
 }
 
 /// A pause that straddles an end of the window counts with the part that lies inside.
@@ -174,7 +171,7 @@ fn failures(events: &Events<'_>) -> Failures {
     use jitlens_model::Collector::{Cms, Parallel, Serial};
     let count =
         |failure| events.pauses.iter().filter(|pause| pause.failure.is_some_and(|its| its.includes(failure))).count();
-    let by_jfr = !events.scope.run.gc.by_log && events.scope.run.has_source(jitlens_model::SourceKind::Jfr);
+    let by_jfr = !events.scope.run.gc.by_log && events.scope.run.has_source(SourceKind::Jfr);
     // The collectors with generations tell of these only together with the generations' sizes, and CMS tells of a
     // concurrent mode failure only on JDK 8 or at debug level.
     let hidden = matches!(events.collector(), Some(Serial | Parallel | Cms) | None)
@@ -219,16 +216,12 @@ fn worst_stretch(pauses: &[&Pause], length: Nanos) -> Option<Stretch> {
     })
 }
 
-pub(super) fn by_kind<'a>(events: &Events<'a>) -> Vec<Durations<'a>> {
-    Durations::by(events.pauses.iter().map(|pause| (pause.name, pause.duration)), |name| {
-        Some(events.scope.names.text(name).into())
-    })
-}
-
-pub(super) fn by_cause<'a>(events: &Events<'a>) -> Vec<Durations<'a>> {
-    Durations::by(events.pauses.iter().map(|pause| (pause.cause, pause.duration)), |cause| {
-        events.scope.text(cause).map(Cow::from)
-    })
+/// A row for each kind or each cause.
+pub(super) fn by<'a>(events: &Events<'a>, key: impl Fn(&Pause) -> Option<Symbol>) -> Vec<Durations<'a>> {
+    let pauses = events.pauses.iter().map(|pause| (key(pause), pause.duration));
+    let mut rows = Durations::by(pauses, |name| events.scope.text(name).map(Cow::from));
+    rows.iter_mut().for_each(|row| row.forget_guesses(&events.scope));
+    rows
 }
 
 pub(super) fn phases<'a>(events: &Events<'a>) -> Vec<Durations<'a>> {

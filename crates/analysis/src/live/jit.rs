@@ -57,6 +57,7 @@ pub struct JitReport<'a> {
     pub traps: Option<Share<u64>>,
     /// Attempts at tiers 1 to 4, with those that failed or have not ended.
     pub by_tier: Option<[u64; 4]>,
+    /// The same by compiler, which probes tell without a log.
     pub by_compiler: Option<BTreeMap<Compiler, u64>>,
     pub methods: Option<usize>,
     /// Since the JVM started.

@@ -44,7 +44,8 @@ impl Manual {
 fn write_page(mut command: clap::Command, folder: &Path) -> std::io::Result<()> {
     let usage = command.render_usage().to_string().replace("Usage: ", "");
     let table = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-    let page = Man::new(command.override_usage(usage).after_help(None::<&str>));
+    let page = Man::new(command.override_usage(usage).after_help(None::<&str>))
+        .source(concat!("jitlens ", env!("CARGO_PKG_VERSION")));
     let mut file = File::create(folder.join(page.get_filename()))?;
     page.render(&mut file)?;
     let Some((heading, lines)) = table.split_once(":\n") else { return Ok(()) };

@@ -17,9 +17,13 @@ pub fn choose(terminal: &mut DefaultTerminal, stop: &AtomicBool) -> std::io::Res
         let block = Block::bordered()
             .title(if jvms.is_empty() { " No JVM is running " } else { " JVMs " })
             .title_bottom(" ↑↓ choose  Enter watch  q quit ");
-        let table = draw::table(JVM_HEADINGS, &jvms.iter().map(jvm_cells).collect::<Vec<_>>())
-            .block(block)
-            .row_highlight_style(Style::new().reversed());
+        let table = draw::table(
+            JVM_HEADINGS,
+            &jvms.iter().map(jvm_cells).collect::<Vec<_>>(),
+            terminal.size()?.width.saturating_sub(2),
+        )
+        .block(block)
+        .row_highlight_style(Style::new().reversed());
         selection.select(selection.selected().or(Some(0)));
         terminal.draw(|frame| frame.render_stateful_widget(table, frame.area(), &mut selection))?;
         match next_input(FRAME)? {

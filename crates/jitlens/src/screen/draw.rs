@@ -8,21 +8,31 @@ use ratatui::widgets::{Block, Borders, Paragraph, RenderDirection, Row, Sparklin
 
 use super::state::State;
 
-/// A heading that starts with `<` is of a column aligned left. The last column takes the room that is left.
-pub fn table<const N: usize>(headings: [&str; N], rows: &[[String; N]]) -> Table<'static> {
+/// A heading that starts with `<` is of a column aligned left. The last column takes the room that is left of `total`.
+pub fn table<const N: usize>(headings: [&str; N], rows: &[[String; N]], total: u16) -> Table<'static> {
+    let mut widths: [usize; N] = std::array::from_fn(|column| {
+        let widest = rows.iter().map(|cells| cells[column].chars().count()).chain([headings[column].len()]).max();
+        widest.unwrap_or(0).min(48)
+    });
+    widths[N - 1] = usize::from(total).saturating_sub(widths[..N - 1].iter().map(|width| width + 2).sum());
     let line = |column: usize, text: &str| {
-        let line = Line::from(text.to_owned());
+        let line = Line::from(fitted(text, widths[column]));
         if headings[column].starts_with('<') { line } else { line.right_aligned() }
     };
     let row = |cells: [&str; N]| Row::new((0..N).map(|column| line(column, cells[column])));
-    let width = |column: usize| {
-        let widest = rows.iter().map(|cells| cells[column].chars().count()).chain([headings[column].len()]).max();
-        if column + 1 == N { Constraint::Fill(1) } else { Constraint::Length(widest.unwrap_or(0).min(48) as u16) }
-    };
     let rows_shown = rows.iter().map(|cells| row(cells.each_ref().map(String::as_str)));
-    Table::new(rows_shown, (0..N).map(width))
+    Table::new(rows_shown, widths.map(|width| Constraint::Length(width as u16)))
         .header(row(headings.map(|heading| heading.trim_start_matches('<'))).dim())
         .column_spacing(2)
+}
+
+/// What is cut says so, and does not end in a part of a figure.
+fn fitted(text: &str, width: usize) -> String {
+    if text.chars().count() <= width {
+        return text.to_owned();
+    }
+    let start: String = text.chars().take(width.saturating_sub(1)).collect();
+    format!("{}…", start.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.'))
 }
 
 pub fn draw(frame: &mut Frame<'_>, state: &State) {
@@ -56,10 +66,13 @@ pub fn draw(frame: &mut Frame<'_>, state: &State) {
         );
     }
     let latest: Vec<_> = shown.events.iter().take(events.height.into()).cloned().collect();
-    frame
-        .render_widget(table(["<at", "time", "<what", "<sizes"], &latest).block(section("latest collections")), events);
     frame.render_widget(
-        table(["total", "average", "times", "by", "<method"], &shown.methods).block(section(&shown.methods_title)),
+        table(["<at", "time", "<what", "<sizes"], &latest, area.width).block(section("latest collections")),
+        events,
+    );
+    frame.render_widget(
+        table(["total", "average", "times", "by", "<method"], &shown.methods, area.width)
+            .block(section(&shown.methods_title)),
         methods,
     );
 

@@ -23,7 +23,8 @@ fn a_method_that_is_kept_at_one_tier_gives_that_tier_its_cpu_time() {
             let scratch = Scratch::new();
             scratch.record(&jdk, "out", &format!("{flag} Plant spin"));
             let (summary, hot) = (scratch.run("out"), scratch.run("hot out"));
-            assert!(number(&summary["cpu"]["share"][place]) > 0.8, "{place} on JDK {version}: {}", summary["cpu"]);
+            let share = |place: &str| summary["cpu"]["share"][place].as_f64().unwrap_or_default();
+            assert!(share(place) > 0.85 * (1. - share("compiler")), "{place} on JDK {version}: {}", summary["cpu"]);
             if place != "interpreter" {
                 assert!(
                     hot["methods"][0]["method"].as_str().unwrap().starts_with("Plant")

@@ -8,7 +8,7 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::assert_has;
-use crate::driver::{Scratch, list, number, stderr};
+use crate::driver::{Scratch, list, notes, number, stderr};
 use crate::live::{Servant, Tracer, as_nobody, is_root, pauses_in, shared_scratch};
 
 /// With `-Xbatch`, nothing is being compiled when the JVM says that it is ready.
@@ -56,6 +56,8 @@ fn each_way_counts_as_the_jvm_does_and_leaves_it_as_it_was() {
         // Attaching and leaving again compiles nothing, invalidates nothing and prints nothing.
         scratch.text(&format!("trace -p {pid} --via {way} --duration 200ms --output idle"));
         servant.ask(&["nothing"]);
+        let idle = scratch.run("idle");
+        assert!(idle["gc"]["pauses"] == 0 && number(&idle["gc"]["covered_ms"]) > 100., "{way}: {idle}");
         assert!(
             warm.contains("Servant::warm")
                 && !servant.printed.contains("made not")
@@ -78,11 +80,12 @@ fn each_way_counts_as_the_jvm_does_and_leaves_it_as_it_was() {
         assert_eq!(report["jit"]["traps"]["total"].as_u64() > Some(0), jdk.version >= 21 && way != "counters");
         let saved = scratch.run("out");
         assert_eq!((&saved["jvm"]["program"], &saved["jvm"]["pid"]), (&json!("Servant"), &json!(pid)));
-        if way != "counters" {
-            assert_eq!(
-                [&saved["jit"]["compiled"], &saved["gc"]["pauses"]],
-                [&report["jit"]["compiled"]["total"], &report["gc"]["pauses"]["total"]]
-            );
+        assert_eq!(saved["gc"]["pauses"], report["gc"]["pauses"]["total"]);
+        if way == "counters" {
+            assert!(!saved["findings"].to_string().contains("want of room"));
+        } else {
+            assert!(!notes(&saved).contains("recorded"), "{}", notes(&saved));
+            assert_eq!(saved["jit"]["compiled"], report["jit"]["compiled"]["total"]);
         }
         assert!(
             servant.leftovers(pid) == 0
@@ -251,7 +254,9 @@ fn a_log_that_someone_switches_off_and_a_socket_that_is_removed_do_no_harm() {
             Tracer::start(&mut scratch.jitlens(&format!("trace -p {} --gc --interval 200ms", servant.pid)));
         jcmd(&jdk, &servant, "VM.log disable");
         servant.ask(&["gc"; 5]);
-        tracer.next(|line| line["lost_events"] == 5);
+        // The JVM may stop for reasons of its own too.
+        let lost = number(&tracer.next(|line| line["lost_events"].as_u64() >= Some(5))["lost_events"]);
+        assert!(lost < 10., "{lost}");
         std::fs::remove_file(format!("/tmp/.java_pid{}", servant.pid)).unwrap();
         tracer.signal(Signal::TERM);
         tracer.final_report();

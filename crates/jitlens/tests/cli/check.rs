@@ -14,7 +14,7 @@ fn check(scratch: &Scratch, arguments: &str, rule: &str) -> (i32, String) {
 fn rules_on_methods_and_findings_hold_as_planted() {
     for jdk in Jdk::among(&[21]) {
         let scratch = Scratch::new();
-        scratch.record(&jdk, "signs", "-Xbatch Plant signs");
+        scratch.record_undisturbed(&jdk, "signs", "-Xbatch Plant signs");
         scratch.record(&jdk, "huge", "-Xbatch Plant huge");
         for (inputs, rule, status, words) in [
             ("signs", "Plant::sign reaches tier 4", 0, "ok"),

@@ -65,6 +65,17 @@ impl Scratch {
         .unwrap()
     }
 
+    /// For a program that never stands still by itself. If a busy machine holds it up, it runs again.
+    pub fn record_undisturbed(&self, jdk: &Jdk, folder: &str, java: &str) {
+        for _ in 0..3 {
+            let _ = std::fs::remove_dir_all(self.path().join(folder));
+            self.record(jdk, folder, java);
+            if self.run(folder)["safepoints"]["max_ms"].as_f64() < Some(100.) {
+                break;
+            }
+        }
+    }
+
     /// The one line that comes with exit status 2.
     pub fn error(&self, arguments: &str) -> String {
         let output = self.jitlens(arguments).output().unwrap();

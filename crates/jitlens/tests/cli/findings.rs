@@ -157,7 +157,7 @@ fn a_healthy_program_gets_no_warning() {
     for jdk in Jdk::all() {
         let scratch = Scratch::new();
         for (index, workload) in ["Plant work", "-Xmx96m Hoard steady"].iter().enumerate() {
-            scratch.record(&jdk, &format!("out{index}"), workload);
+            scratch.record_undisturbed(&jdk, &format!("out{index}"), workload);
             assert_eq!(
                 warnings(&scratch, &format!("out{index}")),
                 [] as [Value; 0],

@@ -117,7 +117,10 @@ impl Tracer {
     }
 
     pub fn next(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
+        let began = std::time::Instant::now();
         loop {
+            // A trace that goes on prints a report at each interval, so this is reached.
+            assert!(began.elapsed().as_secs() < 60, "{:?}", self.lines.last());
             let line = self.output.by_ref().lines().next().expect("the trace ended early").unwrap();
             let line: Value = serde_json::from_str(&line).unwrap();
             self.lines.push(line.clone());

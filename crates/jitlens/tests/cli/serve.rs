@@ -112,10 +112,11 @@ fn jvms_come_and_go() {
         "--fork",
         "--mount-proc",
         "--kill-child",
+        "sh",
+        "-c",
+        // A JVM removes the counters of those that its namespace does not have.
+        "mkdir -p /tmp/hsperfdata_root && mount -t tmpfs -o mode=755 none /tmp/hsperfdata_root && exec \"$0\" serve --listen 127.0.0.1:0",
         env!("CARGO_BIN_EXE_jitlens"),
-        "serve",
-        "--listen",
-        "127.0.0.1:0",
     ]));
     let inner = std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", server.0.id())).unwrap();
     let start = || {

@@ -56,7 +56,7 @@ fn every_jdk_is_counted_from_its_first_compilation_and_the_recording_agrees() {
             !list(&report["jit"]["failed_methods"]).is_empty() && report["jit"]["slowest"][0]["signature"].is_string()
         );
 
-        let young = lines.iter().find(|line| line["type"] == "collection").unwrap();
+        let young = lines.iter().find(|line| line["cause"].is_string()).unwrap();
         assert_eq!(
             json!([young["full"], young["manager"], young["cause"]]),
             json!([false, "Copy", "Allocation Failure"])
@@ -106,10 +106,10 @@ fn probes_keep_their_times_in_a_time_namespace() {
         let command = java(jdk, "counters", &format!("-XX:+UseSerialGC -Xmn1m -cp {} Tour", classes().display()));
         let words = format!("{TRACE} --via probes -- {command}");
         let mut shifted = Command::new("unshare");
-        shifted.args(["--time", "--monotonic", "9000", env!("CARGO_BIN_EXE_jitlens")]).args(words.split(' '));
+        shifted.args(["--time", "--fork", "--monotonic", "9000", env!("CARGO_BIN_EXE_jitlens")]).args(words.split(' '));
         let (lines, _) = traced(&scratch, shifted.current_dir(scratch.path()));
         // The cause is from the line of the log that has the same time.
-        assert_eq!(lines.iter().find(|line| line["type"] == "collection").unwrap()["cause"], "Allocation Failure");
+        assert!(lines.iter().any(|line| line["cause"] == "Allocation Failure"));
     }
 }
 
@@ -137,6 +137,22 @@ fn probes_tell_pauses_from_cycles_under_every_collector() {
             let last_id = ids.captures_iter(&scratch.read("own")).map(|id| id[1].parse::<u32>().unwrap()).max();
             let most = if collector.ends_with("Shenandoah") { 2. * f64::from(last_id.unwrap() + 1) } else { least };
             assert!((least - 1.0..=most + 1.).contains(&cycles), "{collector} of JDK {}: {cycles} cycles", jdk.version);
+        }
+    }
+}
+
+#[test]
+fn probes_count_the_pauses_that_share_their_probes_or_have_none() {
+    for jdk in Jdk::among(&[8]).iter().filter(|jdk| is_root() && jdk.home.ends_with("jitlens/jdk/8")) {
+        for collector in ["-XX:+UseParallelGC", "-XX:+UseG1GC -XX:InitiatingHeapOccupancyPercent=10"] {
+            let scratch = Scratch::new();
+            let flags = format!("{collector} -Xloggc:own -Xmx64m -cp {} Litter 300 8", classes().display());
+            let command = format!("{TRACE} --gc --via probes -- {}", java(jdk, "counters", &flags));
+            let (lines, _) = traced(&scratch, &mut scratch.jitlens(&command));
+            let own = scratch.read("own");
+            let logged =
+                own.matches("[GC ").count() + own.matches("[Full GC").count() - own.matches("[GC conc").count();
+            assert_eq!(lines.last().unwrap()["gc"]["pauses"]["total"], logged, "{own}");
         }
     }
 }

@@ -27,8 +27,8 @@ pub struct Feed {
     assembler: Assembler<'static>,
     /// Probes report the collector, and a log only adds to them.
     pub probes_lead: bool,
-    /// How many compilations and safepoints the logs have told of.
-    pub heard: [u64; 2],
+    /// How many compilations, safepoints and pauses the logs have told of.
+    pub heard: [u64; 3],
     is_g1: bool,
     /// Pauses, and the cycles that must not overtake them.
     waiting: VecDeque<(WallTime, Event)>,
@@ -52,7 +52,7 @@ impl Feed {
             own_pid,
             assembler,
             probes_lead: false,
-            heard: [0; 2],
+            heard: [0; 3],
             is_g1: false,
             waiting: VecDeque::new(),
             logged: VecDeque::new(),
@@ -115,6 +115,7 @@ impl Outlet<'_> {
         let (zero, feed) = (zero.unwrap_or(self.feed.assembler.zero), &mut *self.feed);
         feed.heard[0] += u64::from(matches!(event, Event::Compilation(_)));
         feed.heard[1] += u64::from(matches!(event, Event::Safepoint(_)));
+        feed.heard[2] += u64::from(matches!(event, Event::Pause(_)));
         match event {
             Event::Pause(pause) if feed.probes_lead => {
                 feed.logged.extend(pause.start.map(|start| (zero + start.0, pause)))

@@ -158,7 +158,8 @@ impl Trace {
             watch.introduction.extend(traps.then_some(jitlens_model::Event::Records(Topic::Traps)));
             if let Some(reason) = failure {
                 trace.way = Way::Logs;
-                trace.notes.push(format!("Compile times are unknown, since {reason}. Use --via logs."));
+                let lacking = if logged.jit { "Compile times" } else { "The compiled methods and their times" };
+                trace.notes.push(format!("{lacking} are unknown, since {reason}. Use --via logs."));
             }
         }
         Ok(trace)

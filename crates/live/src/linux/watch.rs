@@ -21,7 +21,7 @@ pub struct Topics {
 }
 
 impl Topics {
-    /// What to log. A line for each compilation costs the JVM more than its probes do, and only a recording needs it.
+    /// What to log. A line for each compilation costs the JVM as much again as its probes, and only a recording needs it.
     pub(super) fn beside_probes(self, is_saved: bool) -> Topics {
         Topics { jit: self.jit && is_saved, ..self }
     }
@@ -40,6 +40,8 @@ pub struct Watch {
     pub introduction: Vec<Event>,
     pub way: Way,
     has_begun: bool,
+    /// Its pauses are from a log that was switched on for the trace.
+    logs_gc: bool,
 }
 
 impl Watch {
@@ -50,6 +52,7 @@ impl Watch {
             introduction: Vec::new(),
             way,
             has_begun: false,
+            logs_gc: false,
         }
     }
 
@@ -83,11 +86,15 @@ impl Watch {
             (Some(Ok(probes)), _) => {
                 (watch.way, watch.feed.probes_lead) = (Way::Probes, true);
                 watch.listeners.push(Box::new(probes));
-                match switch_log_on(topics.beside_probes(folder.is_some())) {
-                    Ok(log) => watch.listeners.push(Box::new(log)),
-                    Err(reason) => notes.push(format!(
+                let logged = topics.beside_probes(folder.is_some());
+                let lacks_traps = || Some(jvm.counters()?.read()?.jvm()?.major()? < 21);
+                let has_use = logged.jit || logged.gc || lacks_traps() != Some(true);
+                match has_use.then(|| switch_log_on(logged)) {
+                    Some(Ok(log)) => watch.listeners.push(Box::new(log)),
+                    Some(Err(reason)) => notes.push(format!(
                         "Traps, the causes of pauses, and a recording's ids and tiers are unknown: {reason}."
                     )),
+                    None => {}
                 }
             }
             (Some(Err(reason)), Some(way)) => return Err(refusal(way, reason)),
@@ -107,7 +114,7 @@ impl Watch {
                 let mut log =
                     switch_log_on(topics).map_err(|reason| refusal(Way::Logs, format!("{reason}{counters}{also}")))?;
                 log.topics.extend(topics.of_log());
-                watch.way = Way::Logs;
+                (watch.way, watch.logs_gc) = (Way::Logs, topics.gc);
                 watch.listeners.push(Box::new(log));
                 watch
                     .listeners
@@ -158,6 +165,10 @@ impl Watch {
             out.saved(clock::now(), Entry::Listening { way: self.way, jit: false, gc: false });
         }
         out.settle(exited.is_some());
+        if exited.is_some() && self.logs_gc {
+            let [_, safepoints, pauses] = out.feed.heard;
+            out.saved(clock::now(), Entry::Logged { pauses, safepoints });
+        }
         exited.inspect(|&exited| out.saved(clock::now(), Entry::End { exited }));
         out.is_busy
     }

@@ -41,7 +41,8 @@ pub fn runs(page: &mut Page<'_>, runs: &[Answer<'_, RunLine<'_>>]) {
             run.to_string(),
             Maybe(view.pid).to_string(),
             view.role.to_owned(),
-            Maybe(view.version).to_string(),
+            // Up to JDK 8, the JVM's own version does not show the JDK's.
+            view.major.filter(|&major| major <= 8).map_or(Maybe(view.version).to_string(), |major| major.to_string()),
             duration(view.uptime_ms.map(|at| at.0)),
             measured,
             count(view.compiled),

@@ -17,16 +17,20 @@ use crate::lock;
 const PAUSES_AT_FIRST: u32 = 100_000;
 const PAUSES_PER_ENTRY: u32 = 50;
 
+const UNCOUNTED: &str =
+    "G1's remark and cleanup pauses are left out, since JDK 8 has no counter for them. Probes or a GC log have them.";
+
 pub struct Assembler<'n> {
     names: &'n Mutex<Names>,
     /// The moment from which the events' times count.
     pub zero: WallTime,
     spare_pauses: u32,
+    is_g1_of_8: bool,
 }
 
 impl<'n> Assembler<'n> {
     pub fn new(names: &'n Mutex<Names>, zero: WallTime) -> Assembler<'n> {
-        Assembler { names, zero, spare_pauses: PAUSES_AT_FIRST }
+        Assembler { names, zero, spare_pauses: PAUSES_AT_FIRST, is_g1_of_8: false }
     }
 
     pub fn take(&mut self, at: WallTime, entry: Entry, sink: &mut impl Sink) {
@@ -36,17 +40,14 @@ impl<'n> Assembler<'n> {
         let event = match entry {
             Entry::Jvm { version, program, manager, flags, class_path } => {
                 let collector = manager.as_deref().and_then(Collector::of_manager);
-                Event::Jvm(Box::new(Jvm {
-                    version,
-                    program,
-                    collector,
-                    flags,
-                    class_path,
-                    started: Some(at),
-                    ..Jvm::default()
-                }))
+                let jvm = Jvm { version, program, collector, flags, class_path, started: Some(at), ..Jvm::default() };
+                self.is_g1_of_8 = collector == Some(Collector::G1) && jvm.major() == Some(8);
+                Event::Jvm(Box::new(jvm))
             }
             Entry::Listening { way, jit, gc } => {
+                if way == Way::Counters && gc && self.is_g1_of_8 {
+                    sink.accept(Event::Note(UNCOUNTED.to_owned()));
+                }
                 let of_jit = [Topic::Compilations, Topic::Failures, Topic::Ends, Topic::NativeWrappers, Topic::Unloads];
                 let of_jit = of_jit.into_iter().filter(|_| jit && way == Way::Probes);
                 let of_gc = [Topic::Pauses, Topic::Safepoints]
@@ -54,6 +55,14 @@ impl<'n> Assembler<'n> {
                     .take(if way == Way::Probes { 2 } else { 1 })
                     .filter(|_| gc);
                 return of_jit.chain(of_gc).for_each(|topic| sink.accept(Event::Records(topic)));
+            }
+            // A log shows that it would have an event only by having one.
+            Entry::Logged { pauses, safepoints } => {
+                let counts = [(Topic::Pauses, pauses), (Topic::Safepoints, safepoints)];
+                return counts
+                    .into_iter()
+                    .filter(|count| count.1 == 0)
+                    .for_each(|(topic, _)| sink.accept(Event::Records(topic)));
             }
             Entry::Compile { nanos, compiler, method, succeeded, code } => {
                 let (compiler, outcome) = (

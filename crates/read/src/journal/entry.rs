@@ -29,6 +29,11 @@ pub enum Entry {
         jit: bool,
         gc: bool,
     },
+    /// The collector's log was on for the whole trace, and told of so many.
+    Logged {
+        pauses: u64,
+        safepoints: u64,
+    },
     Compile {
         nanos: i64,
         compiler: String,

@@ -55,6 +55,7 @@ struct Part<'n> {
     exited: Option<bool>,
     /// Counters are also read for `run --light`, whose file rotates and so may lack the end.
     is_trace: bool,
+    follows_log: bool,
     lost_samples: u64,
 }
 
@@ -85,6 +86,7 @@ pub(crate) fn read(
             last: Uptime::default(),
             exited: None,
             is_trace: false,
+            follows_log: false,
             lost_samples: 0,
         };
         parts.entry(pid).or_insert_with(new).take(at, entry);
@@ -103,6 +105,7 @@ impl Part<'_> {
                 self.is_trace |= way != Way::Counters;
                 self.listening = Some(self.listening.map_or((moment, gc), |(since, had)| (since, had || gc)))
             }
+            Entry::Logged { .. } => self.follows_log = true,
             Entry::End { exited } => self.exited = Some(exited),
             Entry::LostSamples { samples } => self.lost_samples = self.lost_samples.saturating_add(samples),
             _ => {}
@@ -124,7 +127,8 @@ impl Part<'_> {
             damaged: damage.any(),
         };
         let events = [
-            span.filter(|_| self.listening.is_some_and(|(_, gc)| gc)).map(|(from, to)| Event::GcCovered(from, to)),
+            span.filter(|_| self.follows_log || self.listening.is_some_and(|(_, gc)| gc))
+                .map(|(from, to)| Event::GcCovered(from, to)),
             damage.note(name, "unreadable line").map(Event::Note),
             (self.lost_samples > 0).then(|| Event::Note(format!("{} CPU samples were lost.", self.lost_samples))),
             Some(Event::Jvm(Box::new(Jvm { pid: Some(pid), ..Jvm::default() }))),
@@ -135,6 +139,7 @@ impl Part<'_> {
         let mut runs = self.builder.into_runs();
         let run = &mut runs[0];
         (run.jvm.started, run.is_unfinished) = (Some(zero), self.is_trace && self.exited.is_none());
+        run.gc.has_safepoints_throughout = self.follows_log;
         run.move_clock_to(self.started.unwrap_or(zero));
         // Samples alone are of a JVM that the command started and that was not recorded.
         (run.clock_starts_late, run.found_unasked) = (self.started.is_none(), self.listening.is_none());

@@ -33,6 +33,10 @@ struct Pause {
 }
 
 impl Pause {
+    fn new(start: WallTime) -> Pause {
+        Pause { start, end: start, full: false, depth: 0, managers: Vec::new(), pools: Vec::new() }
+    }
+
     fn entry(self) -> (WallTime, Entry) {
         let Pause { start, end, full, managers, pools, .. } = self;
         (start, Entry::Pause { nanos: (end - start).0, count: 1, full, managers, pools })
@@ -54,8 +58,28 @@ struct Safepoint {
 
 impl Pairs {
     pub fn take(&mut self, fired: &Fired<'_>) -> impl Iterator<Item = (WallTime, Entry)> + use<> {
-        let pause = self.pause.take_if(|pause| pause.depth == 0 && fired.probe == Probe::SafepointEnd);
-        pause.map(Pause::entry).into_iter().chain(self.join(fired))
+        self.ended_pause(fired).map(Pause::entry).into_iter().chain(self.join(fired))
+    }
+
+    /// One that this probe shows to be over, though it is not that of a pause's end.
+    fn ended_pause(&mut self, fired: &Fired<'_>) -> Option<Pause> {
+        let now = clock::at(fired.monotonic_nanos);
+        match fired.probe {
+            Probe::SafepointEnd => self.pause.take_if(|pause| pause.depth == 0).or_else(|| {
+                // On JDK 8, G1's cleanup has no probe.
+                let safepoint = self.safepoint.as_mut().filter(|safepoint| !safepoint.for_gc)?;
+                let (start, _) = safepoint.operation.as_ref().filter(|(_, name)| name == "CGC_Operation")?;
+                safepoint.for_gc = true;
+                Some(Pause { end: now, ..Pause::new(*start) })
+            }),
+            // Parallel's log and counters have the young collection before a full one as a pause of its own.
+            Probe::PoolBegin if fired.text(0) == "PS MarkSweep" => {
+                let young = self.pause.as_mut().filter(|pause| pause.managers == ["PS Scavenge"])?;
+                let full = Pause { depth: young.depth, ..Pause::new(now) };
+                Some(Pause { end: now, ..std::mem::replace(young, full) })
+            }
+            _ => None,
+        }
     }
 
     fn join(&mut self, fired: &Fired<'_>) -> Option<(WallTime, Entry)> {
@@ -82,14 +106,7 @@ impl Pairs {
             Probe::Unload => return Some((now, Entry::Unload)),
             Probe::GcBegin => {
                 let before = self.pause.take_if(|pause| pause.depth == 0);
-                let pause = self.pause.get_or_insert(Pause {
-                    start: now,
-                    end: now,
-                    full: false,
-                    depth: 0,
-                    managers: Vec::new(),
-                    pools: Vec::new(),
-                });
+                let pause = self.pause.get_or_insert(Pause::new(now));
                 (pause.full, pause.depth) = (pause.full || fired.values[0] != 0, pause.depth + 1);
                 self.safepoint.iter_mut().for_each(|safepoint| safepoint.for_gc = true);
                 return before.map(Pause::entry);

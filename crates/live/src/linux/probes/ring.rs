@@ -90,6 +90,7 @@ impl Ring {
     /// The kernel may load the program and still refuse a probe. One on our own process is never reached.
     pub fn try_out(&mut self, library: &File, site: &Site) -> Result<(), String> {
         let link = self.link(library, site, 0, std::process::id())?;
+        // Taking it off waits for the kernel, which need not hold up the launch.
         let _ = std::thread::Builder::new().spawn(move || drop(link));
         Ok(())
     }
