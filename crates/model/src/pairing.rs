@@ -70,13 +70,21 @@ fn starts_differ(run: &Run, part: &Run, apart: Nanos) -> bool {
     }
 }
 
-/// One has what the other lacks, and no kind of event is in both.
+/// One has what the other lacks, and no kind of event is in the sources of one kind in both.
 fn complement(a: &Run, b: &Run) -> bool {
+    let share_only_text =
+        b.sources.iter().all(|source| source.kind == SourceKind::TextLog || !a.has_source(source.kind));
     let topics = |run: &Run| {
-        let of_jit = [run.compilations.known().is_some(), run.traps.known().is_some()];
-        of_jit.into_iter().chain([run.gc.knows_collector(), run.gc.safepoints.known().is_some()])
+        let is_theirs = |kinds: &[SourceKind]| share_only_text && kinds.iter().any(|&kind| run.has_source(kind));
+        let is_all_text = !share_only_text || run.sources.iter().all(|source| source.kind == SourceKind::TextLog);
+        [
+            run.compilations.known().is_some() && (is_all_text || run.knows(Topic::Starts)),
+            run.traps.known().is_some() && is_all_text,
+            run.gc.knows_collector() && (is_all_text || run.gc.by_log),
+            run.gc.safepoints.known().is_some() && !is_theirs(&[SourceKind::Jfr, SourceKind::Journal]),
+        ]
     };
-    topics(a).zip(topics(b)).all(|(in_a, in_b)| !(in_a && in_b))
+    topics(a).into_iter().zip(topics(b)).all(|(in_a, in_b)| !(in_a && in_b))
 }
 
 /// Whether `part`, whose clock starts `late`, goes on after a compile log of `run` has seen its JVM exit.

@@ -63,3 +63,27 @@ fn a_lost_or_overwritten_file_is_said_even_if_the_ids_do_not_show_it() {
     std::fs::write(&paths[2], "something else\n").unwrap();
     assert!(collections(&paths).unwrap_err().contains("gc.log.2: not a log"));
 }
+
+#[test]
+fn the_files_of_jvms_that_took_turns_in_one_set_stay_apart() {
+    let folder = tempfile::tempdir().unwrap();
+    // Each file's ending, its first collection, and how long its JVM's pauses are. The oldest JVM has lost its start.
+    let files = [(".0", 9, 1), (".1", 0, 2), (".2", 2, 2), (".3", 0, 3), (".4", 2, 3), (".5", 0, 4), ("", 2, 4)];
+    let paths = files.map(|(ending, first, millis)| {
+        let start = if first == 0 { "[0.003s][info][gc] Using Serial\n" } else { "" };
+        let pause = |id| {
+            format!(
+                "[{id}.{}00s][info][gc] GC({id}) Pause Young (Allocation Failure) 9M->1M(9M) {millis}.0ms\n",
+                9 - millis
+            )
+        };
+        let path = folder.path().join(format!("gc.log{ending}"));
+        std::fs::write(&path, format!("{start}{}{}", pause(first), pause(first + 1))).unwrap();
+        path
+    });
+    let runs = read(&paths, &Options::default()).unwrap().runs;
+    let mut pauses: Vec<Vec<i64>> =
+        runs.iter().map(|run| run.gc.pauses.iter().map(|row| row.duration.0 / 1_000_000).collect()).collect();
+    pauses.sort();
+    assert_eq!(pauses, [vec![1; 2], vec![2; 4], vec![3; 4], vec![4; 4]]);
+}

@@ -16,15 +16,33 @@ impl Rotated<'_> {
     }
 }
 
-/// Whether a file that was written between these two is not among `all`. The JVM counts up and then starts again at
-/// 0, and logrotate counts down.
-pub fn lacks_file_between(earlier: &str, later: &str, all: &[String]) -> bool {
+/// What two files' names say to the idea that the second goes on from the first, from the best to the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Succession {
+    /// The JVM counts up, and then starts again at 0.
+    Next,
+    /// logrotate counts down.
+    Previous,
+    Untold,
+    /// A file between them is not among those given.
+    AcrossLostFile,
+    /// The first is the one still being written.
+    Impossible,
+}
+
+pub fn succession(earlier: &str, later: &str, all: &[String]) -> Succession {
     let (earlier, later) = (Rotated::of(earlier), Rotated::of(later));
-    let Some((from, to @ 1..)) = earlier.number.zip(later.number).filter(|_| earlier.set == later.set) else {
-        return false;
-    };
     let is_there = |number| {
         all.iter().map(|name| Rotated::of(name)).any(|file| (file.set, file.number) == (later.set, Some(number)))
     };
-    !(from.min(to)..from.max(to)).all(is_there)
+    match (earlier.number, later.number) {
+        _ if earlier.set != later.set => Succession::Untold,
+        (None, None) => Succession::Untold,
+        (None, Some(_)) => Succession::Impossible,
+        (Some(from), None | Some(0)) if !is_there(from + 1) => Succession::Next,
+        (Some(from), Some(to)) if to == from + 1 => Succession::Next,
+        (Some(from), Some(to)) if to + 1 == from => Succession::Previous,
+        (Some(from), Some(to @ 1..)) if !(from.min(to)..from.max(to)).all(is_there) => Succession::AcrossLostFile,
+        _ => Succession::Untold,
+    }
 }

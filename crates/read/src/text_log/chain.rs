@@ -3,7 +3,7 @@
 use jitlens_model::{Event, Nanos, Run, RunBuilder, Sink, Source, SourceKind, Uptime, differ};
 
 use super::segment::{Bounds, ID_SLACK, STAMP_SLACK, Segment};
-use crate::input::rotation::{Rotated, lacks_file_between};
+use crate::input::rotation::{Succession, succession};
 
 /// The wall clock is set and drifts while uptime is not, so one JVM's lines date its start this far apart.
 const DRIFT: Nanos = Nanos::from_millis(5000);
@@ -32,14 +32,17 @@ pub fn runs(mut segments: Vec<Segment<'_>>, files: &[String]) -> Vec<Run> {
     });
     let mut chains: Vec<Chain<'_>> = Vec::new();
     for segment in segments {
-        let joints = chains.iter().enumerate().filter_map(|(at, chain)| Some((chain.joint(&segment)?, at)));
-        match joints.min_by_key(|&(joint, at)| (joint, chains[at].misfit(&segment.bounds))) {
-            Some((joint, at)) => {
-                // A file may be lost that had too few collections for the ids to show it.
-                let last = chains[at].segments.last();
-                let is_lost = last.is_some_and(|(_, last)| lacks_file_between(&last.file, &segment.file, files));
-                chains[at].push(if is_lost { Joint::Gap } else { joint }, segment)
-            }
+        let joints = chains.iter().enumerate().filter_map(|(at, chain)| {
+            let by_names = succession(&chain.segments.last()?.1.file, &segment.file, files);
+            let joint = chain.joint(&segment, by_names)?;
+            // A file may be lost that had too few collections for the ids to show it.
+            Some((if by_names == Succession::AcrossLostFile { Joint::Gap } else { joint }, by_names, at))
+        });
+        // The logs of a service that was started again look alike, and only their files' numbers tell them apart.
+        match joints.min_by_key(|&(joint, by_names, at)| {
+            (by_names > Succession::Previous, joint, by_names, chains[at].misfit(&segment.bounds))
+        }) {
+            Some((joint, _, at)) => chains[at].push(joint, segment),
             None => {
                 chains.push(Chain { segments: Vec::new(), bounds: Bounds::default() });
                 let at = chains.len() - 1;
@@ -61,7 +64,7 @@ pub fn runs(mut segments: Vec<Segment<'_>>, files: &[String]) -> Vec<Run> {
 }
 
 impl<'n> Chain<'n> {
-    fn joint(&self, segment: &Segment<'_>) -> Option<Joint> {
+    fn joint(&self, segment: &Segment<'_>, by_names: Succession) -> Option<Joint> {
         let (ours, next) = (&self.bounds, &segment.bounds);
 
         let family = |bounds: &Bounds| bounds.collector.map(|collector| collector.family());
@@ -72,6 +75,7 @@ impl<'n> Chain<'n> {
         let length = next.last.uptime.zip(next.first.uptime).map(|(last, first)| last - first);
         let slack = length.map_or(STAMP_SLACK, |length| Nanos(length.0 / 2).clamp(Nanos::from_millis(2), STAMP_SLACK));
         if next.has_start
+            || by_names == Succession::Impossible
             || ours.stream != next.stream
             || next.rotated && next.header[0].is_some() && !repeats(&ours.header, &next.header)
             || ours.ids.is_some() != next.ids.is_some() && next.has_pauses && ours.has_pauses
@@ -82,8 +86,8 @@ impl<'n> Chain<'n> {
         {
             return None;
         }
-        let set = Rotated::of(&segment.file).set;
-        let same_set = self.segments.iter().any(|(_, earlier)| Rotated::of(&earlier.file).set == set);
+        let same_file = self.segments.iter().any(|(_, earlier)| earlier.file == segment.file);
+        let may_skip = same_start.is_some() || same_file || by_names == Succession::AcrossLostFile;
         match ours.ids.map(|(_, _, highest)| highest).zip(next.ids) {
             Some((highest, (_, lead, _)))
                 if lead.saturating_add(ID_SLACK) < highest
@@ -93,9 +97,9 @@ impl<'n> Chain<'n> {
                 None
             }
             Some((highest, (first, _, _))) if first <= highest.saturating_add(ID_SLACK) => Some(Joint::Seamless),
-            Some(_) => (same_start.is_some() || same_set).then_some(Joint::Gap),
+            Some(_) => may_skip.then_some(Joint::Gap),
             None if next.ids.is_some_and(|(first, ..)| first > ID_SLACK) && self.segments[0].1.bounds.has_start => {
-                (same_start.is_some() || same_set).then_some(Joint::Gap)
+                may_skip.then_some(Joint::Gap)
             }
             None => {
                 (same_start.is_some() || next.rotated || next.ids.is_some() || next.events == 0 || ours.ids.is_some())
