@@ -2,7 +2,8 @@
 
 use hashbrown::HashSet;
 use jitlens_model::{
-    Collector, Compilation, Frame, GivenUp, JitTotals, MethodId, Names, Recording, Run, Symbol, Table, Uptime, Window,
+    Collector, Compilation, Frame, GivenUp, JitTotals, MethodId, Names, Nanos, Recording, Run, Symbol, Table, Uptime,
+    Window,
 };
 use serde::Serialize;
 
@@ -169,6 +170,23 @@ impl<'a> Scope<'a> {
             && !self.run.jit_covered.is_some_and(|span| self.misses(span))
     }
 
+    /// The inputs lack the JVM's start, so there may be compiled code that they do not list.
+    pub(crate) fn starts_late(&self) -> bool {
+        self.run.span().is_some_and(|(first, _)| first.0 > Nanos::from_millis(250))
+    }
+
+    pub(crate) fn knows_traps(&self) -> bool {
+        self.run.traps.known().is_some()
+            && !self.is_outside()
+            && !self.run.jit_covered.is_some_and(|span| self.misses(span))
+    }
+
+    /// The collector was recorded in some of the window, if at all.
+    pub(crate) fn sees_gc(&self) -> bool {
+        let window = (self.window.since.unwrap_or_default(), self.window.until.unwrap_or(Uptime(Nanos(i64::MAX))));
+        !self.is_outside() && (self.run.gc.covered.is_empty() || self.covers_gc(window))
+    }
+
     /// Those that began within the window.
     pub(crate) fn compilations(&self) -> impl Iterator<Item = &'a Compilation> + Clone + use<'a> {
         let window = self.window;
@@ -211,7 +229,7 @@ impl<'a> Scope<'a> {
 
     /// How many of a table's rows lie within the window.
     pub(crate) fn count<T>(&self, table: &Table<T>, at: impl Fn(&T) -> Option<Uptime>) -> Option<usize> {
-        Some(table.known().filter(|_| !self.is_outside())?.iter().filter(|row| self.window.contains(at(row))).count())
+        Some(table.known()?.iter().filter(|row| self.window.contains(at(row))).count())
     }
 
     pub(crate) fn count_compiled(&self) -> Option<usize> {
@@ -276,6 +294,9 @@ impl<'a> Scope<'a> {
         if let Some((first, last)) = span.filter(|_| self.is_outside()) {
             let (first, last) = (first.0.seconds(), last.0.seconds());
             notes.push(format!("The chosen time lies outside the inputs, which cover {first:.3} s to {last:.3} s."));
+        }
+        if !self.is_outside() && !self.sees_gc() {
+            notes.push("The collector was not recorded in the chosen time.".to_owned());
         }
         notes.extend(self.locator.and_then(Locator::note).into_iter().chain(self.run.notes.iter().cloned()));
         let jvm = JvmFacts {

@@ -34,6 +34,12 @@ impl GcTables {
         self.covered.iter().map(|&(from, to)| to - from).sum()
     }
 
+    /// For a log that is known to have been on until then, though it fell silent before.
+    pub fn cover_until(&mut self, end: Uptime) {
+        let Some((_, last)) = self.covered.last_mut().filter(|(_, last)| *last < end) else { return };
+        self.safepoints_covered += end - std::mem::replace(last, end);
+    }
+
     /// Adds another source's account of the same JVM. Each table keeps the account with more detail, and takes from
     /// the other only what ended outside the time that this one covers.
     pub(crate) fn unite(&mut self, mut other: GcTables) {

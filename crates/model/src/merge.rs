@@ -28,7 +28,12 @@ fn join_clear_pairs(runs: &mut Vec<Run>, names: &Names) {
         let is_mutual = |&other: &usize| clear_matches(runs, other, names).contains(&index);
         match clear_matches(runs, index, names).into_iter().find(is_mutual) {
             Some(other) => {
-                let part = runs.remove(index.max(other));
+                let is_guess = evidence(&runs[index], &runs[other], names) == Some(Evidence::NoneAgainst);
+                let mut part = runs.remove(index.max(other));
+                let guessed = part.sources.first().filter(|_| is_guess);
+                part.notes.extend(guessed.map(|source| {
+                    format!("{} is taken to be of this JVM, since nothing in it disagrees.", source.name)
+                }));
                 index = index.min(other);
                 absorb(&mut runs[index], part, names);
             }
@@ -114,6 +119,7 @@ fn absorb(run: &mut Run, mut part: Run, names: &Names) {
     run.invalidations.unite(part.invalidations, |row| row.compilation);
     run.excluded.extend(part.excluded);
     run.is_unfinished |= part.is_unfinished;
+    run.traced_until = run.traced_until.max(part.traced_until);
     // A probe sees every unloading, and a log only some, under ids that cannot be matched with the probe's.
     if part.unloads.iter().any(|row| row.compilation.is_none()) {
         run.unloads = part.unloads;

@@ -55,6 +55,8 @@ pub struct Run {
     pub jit_covered: Option<(Uptime, Uptime)>,
     /// jitlens did not finish recording it, so what it measured or followed may end before the JVM did.
     pub is_unfinished: bool,
+    /// A trace ended then, while the JVM went on.
+    pub traced_until: Option<Uptime>,
     /// The user did not name this part; it was found by its file name, and counts only as part of another run.
     pub found_unasked: bool,
     positions: HashMap<CompileId, usize>,
@@ -83,6 +85,11 @@ impl Run {
         let sees_exit =
             |kind: SourceKind| kind.is_hotspot_log() || matches!(kind, SourceKind::Jfr | SourceKind::Journal);
         self.sources.iter().any(|source| sees_exit(source.kind) && !source.ends_early)
+    }
+
+    /// When a trace ended, if logs go on after that.
+    pub fn outlived_trace(&self) -> Option<Uptime> {
+        self.traced_until.filter(|&end| self.span().is_some_and(|(_, last)| last - end > Nanos::from_millis(250)))
     }
 
     pub fn knows(&self, topic: Topic) -> bool {
@@ -132,6 +139,7 @@ impl Run {
     pub fn move_clock_to(&mut self, zero: WallTime) {
         let earlier = self.jvm.started.replace(zero).map_or(Nanos::ZERO, |started| started - zero);
         self.gc.shift(earlier);
+        self.traced_until = self.traced_until.map(|end| end + earlier);
         self.jit_covered = self.jit_covered.map(|(from, to)| (from + earlier, to + earlier));
         let shift = |at: &mut Option<Uptime>| *at = at.map(|at| at + earlier);
         for row in self.compilations.iter_mut() {
@@ -189,6 +197,13 @@ impl Run {
                 from.0.seconds(),
                 to.0.seconds()
             ));
+        }
+        if let Some(end) = self.outlived_trace().map(|end| end.0.seconds()) {
+            self.notes.extend(self.sample_period.map(|_| format!("CPU samples end with the trace, at {end:.3} s.")));
+            let by_probes = self.knows(Topic::Ends) && !self.knows(Topic::Queue) && self.jit_covered.is_none();
+            self.jit_gaps.extend(
+                by_probes.then(|| format!("Compilations are counted only until the trace ended, at {end:.3} s.")),
+            );
         }
         // Text has no line for a success. Where no other source knows better, what began and did not fail is one.
         if self.knows(Topic::Starts) && !self.knows(Topic::Ends) {

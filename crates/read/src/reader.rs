@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use jitlens_model::{BenchmarkPlan, Names, Recording, Run, RunBuilder};
+use jitlens_model::{BenchmarkPlan, GivenUp, Names, Recording, Run, RunBuilder, Source, SourceKind};
 
 use crate::compile_log::{self, Unfinished};
 use crate::input::rotation::Rotated;
@@ -183,6 +183,14 @@ impl Reader<'_> {
             if run.is_unfinished {
                 run.notes.push(UNFINISHED.to_owned());
                 run.jit_gaps.push("The latest compilations may be missing.".to_owned());
+            }
+            // JDK 8 writes nothing with a stamp between its last collection and its exit.
+            let is_ours =
+                |source: &Source| source.kind == SourceKind::TextLog && self.pids.contains_key(Path::new(&source.name));
+            let is_whole = !run.is_unfinished && run.given_up.iter().all(|(what, _)| *what != GivenUp::Everything);
+            if let Some((_, end)) = run.span().filter(|_| is_whole && run.gc.by_log && run.sources.iter().any(is_ours))
+            {
+                run.gc.cover_until(end);
             }
             compile_log::judge_coverage(run);
             if let Some(folder) =

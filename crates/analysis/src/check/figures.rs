@@ -59,10 +59,11 @@ fn figure(subject: &Subject<'_>, path: &str) -> Result<f64, String> {
     let is_partial = match path.split('.').next().unwrap_or(path) {
         "jit" => all["jit"]["complete"] == false && path != "jit.complete" && !path.starts_with("jit.jvm_totals."),
         "gc" | "safepoints" => !crate::gc::is_whole(&subject.scope, path.starts_with("safepoints")),
-        "cpu" => !run.given_up.is_empty() || run.is_unfinished,
+        "cpu" => !run.given_up.is_empty() || run.is_unfinished || run.outlived_trace().is_some(),
         _ => false,
     };
     match value {
+        Value::Null if is_partial => Err(format!("the inputs are incomplete, and do not tell {path}")),
         Value::Null => unknown(),
         _ if is_partial => {
             Err(format!("the inputs are incomplete, so {path} may be higher or lower than the {value} that they show"))

@@ -13,6 +13,7 @@ use self::rule::{Demand, Which};
 use crate::evidence::Evidence;
 use crate::findings::{Finding, KINDS, Kind, Needs, Severity};
 use crate::summary::{self, Summary};
+use crate::units::uptime;
 use crate::{Answer, Scope, diff, gc, runs};
 
 #[derive(Debug, Serialize)]
@@ -110,9 +111,16 @@ pub fn check<'a>(scope: &Scope<'a>, rules: &[Rule], baseline: &[Scope<'a>]) -> A
         );
         Check { rule: rule.text.clone(), origin: rule.origin.clone(), result, detail }
     };
+    let late = scope
+        .run
+        .span()
+        .map(|(first, _)| first)
+        .filter(|&first| scope.window.since.unwrap_or_default() < first && scope.starts_late());
+    let late = late
+        .map(|first| format!("The inputs begin at {}, so the rules say nothing of the time before.", uptime(first)));
     scope.answer(
         Checks { checks: rules.iter().map(check).collect() },
-        [scope.run.jit_gaps.clone(), gc::notes(scope, false)].concat(),
+        [Vec::from_iter(late), scope.run.jit_gaps.clone(), gc::notes(scope, false)].concat(),
     )
 }
 

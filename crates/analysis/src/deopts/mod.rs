@@ -130,10 +130,7 @@ pub fn deopts<'a>(scope: &Scope<'a>, pattern: Option<&Pattern>, top: usize) -> A
         .collect();
     let comebacks = Comebacks::of(scope);
 
-    let (knows_traps, knows_ends) = (
-        run.traps.known().is_some() && !scope.is_outside(),
-        run.invalidations.known().is_some() && !scope.is_outside(),
-    );
+    let (knows_traps, knows_ends) = (scope.knows_traps(), run.invalidations.known().is_some() && !scope.is_outside());
     let missing = [(run.traps.known().is_none(), "traps"), (run.invalidations.known().is_none(), "invalidations")];
     let missing: Vec<&str> = missing.into_iter().filter(|what| what.0).map(|what| what.1).collect();
     notes.extend(

@@ -177,8 +177,16 @@ fn of_method<'a>(name: MethodName<'a>, old: &[Portrait<'a>], new: &[Portrait<'a>
         let of = |method: &Method| method.tier.map(|tier| if tier == 4 { "tier 4" } else { "C1" });
         side.first().map(of).filter(|first| side.iter().all(|method| of(method) == *first))
     };
+    // It may have been compiled before a recording began.
+    let is_told = |methods: &[Method], side: &[Portrait<'_>]| {
+        methods
+            .iter()
+            .zip(side)
+            .all(|(method, run)| method.tier.is_some() || method.was_interpreted || !run.scope.starts_late())
+    };
     let tiers = tier(&before)
         .zip(tier(&after))
+        .filter(|_| is_told(&before, old) && is_told(&after, new))
         .filter(|(a, b)| a != b && weight >= LEAST_WEIGHT && !MethodName::is_jdks(name.class));
     let [a, b] = [(&before, old), (&after, new)]
         .map(|(methods, side)| methods.iter().map(|method| method.traps).sum::<usize>() as f64 / side.len() as f64);

@@ -1,5 +1,6 @@
 //! The totals that are compared.
 
+use jitlens_model::Topic;
 use serde::Serialize;
 
 use super::portrait::Portrait;
@@ -71,7 +72,11 @@ const FIGURES: [(&str, Unit, f64, Reader); 19] = {
         ("compilation settled at", Ms, 500., |scope, _| {
             Some(warmup::settling(scope).filter(|_| scope.window.is_whole())?.0?.0.millis())
         }),
-        ("traps", Count, 20., |_, s| Some(s.jit.as_ref()?.traps? as f64)),
+        ("traps", Count, 20., |scope, s| {
+            // Unlike JFR's threshold, what cuts a compile log short also costs traps.
+            let is_cut = scope.run.knows(Topic::Queue) && whole(s).is_none();
+            Some(s.jit.as_ref()?.traps.filter(|_| !is_cut)? as f64)
+        }),
         ("pauses", Count, 10., |scope, s| Some(all_of(scope, s)?.pauses.pauses? as f64)),
         ("time paused", Ms, 100., |scope, s| Some(all_of(scope, s)?.pauses.pause_total_ms?.millis())),
         ("pause p50", Ms, 5., |scope, s| Some(all_of(scope, s)?.pauses.pause_p50_ms?.millis())),

@@ -1,9 +1,10 @@
 //! A run in terms that hold across runs: names in place of ids, and no address or serial number in a name.
 
 use hashbrown::HashMap;
-use jitlens_model::{Frame, MethodId, MethodName, Verdict};
+use jitlens_model::{CodeOwner, Frame, MethodId, MethodName, Topic, Verdict};
 
 use super::figures;
+use crate::cpu::Place;
 use crate::evidence::Evidence;
 use crate::findings::{Finding, KINDS, Needs};
 use crate::{Scope, summary};
@@ -30,6 +31,8 @@ pub struct Method {
     pub id: Option<MethodId>,
     /// The highest. A method that is inlined into top-tier code has that tier.
     pub tier: Option<u8>,
+    /// A sample found it in the interpreter.
+    pub was_interpreted: bool,
     pub traps: usize,
     pub weight: f64,
 }
@@ -50,9 +53,18 @@ impl<'a> Portrait<'a> {
         let (evidence, run) = (Evidence::of(scope), scope.run);
         let (heat, mut methods, mut sites) =
             (&evidence.heat, HashMap::<MethodId, Method>::new(), HashMap::<_, Site<'a>>::new());
-        for row in run.compilations.iter().filter(|row| row.is_compiled()) {
-            let method = methods.entry(row.method).or_default();
-            method.tier = method.tier.max(row.tier);
+        let resident = run.resident_code.iter().filter_map(|code| match code.owner {
+            CodeOwner::Nmethod { method, tier, .. } => Some((method, Some(tier))),
+            CodeOwner::Interpreter => None,
+        });
+        let compiled = run.compilations.iter().filter(|row| row.is_compiled()).map(|row| (row.method, row.tier));
+        for (id, tier) in compiled.chain(resident) {
+            let method = methods.entry(id).or_default();
+            method.tier = method.tier.max(tier);
+        }
+        let samples = heat.profile.iter().flat_map(|profile| &profile.samples);
+        for id in samples.filter(|sample| sample.place == Place::Interpreter).filter_map(|sample| sample.method) {
+            methods.entry(id).or_default().was_interpreted = true;
         }
         for found in evidence
             .finals
@@ -103,6 +115,7 @@ impl<'a> Portrait<'a> {
             *known = Method {
                 id: Some(id),
                 tier: known.tier.max(method.tier),
+                was_interpreted: known.was_interpreted || method.was_interpreted,
                 traps: known.traps + method.traps,
                 weight: known.weight + method.weight,
             };
@@ -112,7 +125,12 @@ impl<'a> Portrait<'a> {
         {
             named_sites.entry(key).and_modify(|known| known.absorb(site)).or_insert(site);
         }
-        let checked = KINDS.iter().filter(|kind| kind.needs.are_met(&evidence)).map(|kind| kind.id).collect();
+        let sees_all = |needs: Needs| needs.topic() == Some(Topic::Compilations) || crate::gc::is_whole(scope, false);
+        let checked = KINDS
+            .iter()
+            .filter(|kind| kind.needs.are_met(&evidence) && sees_all(kind.needs))
+            .map(|kind| kind.id)
+            .collect();
         let (knows_trees, knows_traps) = (Needs::Trees.are_met(&evidence), Needs::Traps.are_met(&evidence));
         let (by_cpu, summary) = (heat.share(0.).is_some(), summary::from_evidence(evidence));
         Portrait {

@@ -183,7 +183,7 @@ fn incident(evidence: &Evidence<'_>, (at, from, to): (Uptime, Uptime, Uptime), t
     let unknown = [
         (!has_gc || run.gc.pauses.known().is_none()).then(|| {
             match run.gc.covered.iter().find(|&&(start, _)| start > at) {
-                Some(&(start, _)) => format!("pauses (the GC log has them from {})", uptime(start)),
+                Some(&(start, _)) => format!("pauses (the inputs have them from {})", uptime(start)),
                 None => format!("pauses ({})", gc::flags_for(scope)),
             }
         }),

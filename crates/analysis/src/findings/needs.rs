@@ -1,6 +1,6 @@
 //! What the inputs must hold before the lack of a finding means anything.
 
-use jitlens_model::{Collector, Topic};
+use jitlens_model::{Collector, SourceKind, Topic};
 
 use crate::evidence::Evidence;
 
@@ -63,7 +63,10 @@ impl Needs {
             }
             Needs::Pauses => pauses.is_some(),
             Needs::Stalls => {
-                run.gc.stalls.known().is_some() || evidence.collector().is_some_and(|its| its != Collector::Z)
+                // Shenandoah's show as pauses of their own kind, which counters and probes do not name.
+                let names_pauses = pauses.is_some() && (run.gc.by_log || run.has_source(SourceKind::Jfr));
+                let is_told = |its| its != Collector::Z && (its != Collector::Shenandoah || names_pauses);
+                run.gc.stalls.known().is_some() || evidence.collector().is_some_and(is_told)
             }
             Needs::Safepoints => {
                 let were_logged =

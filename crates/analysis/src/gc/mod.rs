@@ -75,14 +75,7 @@ impl<'a> Events<'a> {
             Some((window.since.map_or(from, |since| since.max(from)), window.until.map_or(to, |until| until.min(to))))
                 .filter(|(from, to)| from < to)
         };
-        // A log that has fallen silent has had no more collections.
-        let end = |last| if tables.by_log { Uptime(Nanos(i64::MAX)) } else { last };
-        let is_missed = tables
-            .covered
-            .first()
-            .zip(tables.covered.last())
-            .is_some_and(|(first, last)| scope.misses((first.0, end(last.1))));
-        (tables.knows_collector() && !scope.is_outside() && !is_missed).then(|| Events {
+        (tables.knows_collector() && scope.sees_gc()).then(|| Events {
             scope: *scope,
             pauses: tables.pauses.iter().filter(|pause| window.contains(pause.start)).collect(),
             cycles: tables.cycles.iter().filter(|cycle| window.contains(cycle.start)).collect(),
@@ -145,9 +138,14 @@ pub(crate) fn is_whole(scope: &Scope<'_>, safepoints: bool) -> bool {
     let is_damaged = run.sources.iter().any(|source| source.damaged && !source.kind.is_hotspot_log());
     let is_cut = run.is_unfinished || run.given_up.iter().any(|(what, _)| *what == jitlens_model::GivenUp::Everything);
     let lacks_stops = safepoints && tables.covered_time() - tables.safepoints_covered > SLACK;
-    let has_gap = scope.span().is_some_and(|(from, _)| {
-        tables.covered.iter().filter(|(_, end)| *end >= from).count() > 1
-            || tables.covered.first().is_some_and(|(start, _)| *start - from > SLACK)
+    let has_gap = scope.span().is_some_and(|(from, to)| {
+        let mut within = tables.covered.iter().filter(|&&(start, end)| end >= from && start <= to);
+        let is_short = |&(start, end): &(Uptime, Uptime)| {
+            // A log that has fallen silent has had no more collections.
+            let is_silent = tables.by_log && tables.covered.last() == Some(&(start, end));
+            start - from > SLACK || to - end > SLACK && !is_silent
+        };
+        within.next().is_some_and(is_short) || within.next().is_some()
     });
     !is_damaged && !is_cut && !lacks_stops && !has_gap && run.lost_events == 0
 }

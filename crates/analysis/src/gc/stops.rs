@@ -38,7 +38,7 @@ pub fn safepoints<'a>(scope: &Scope<'a>) -> Option<Safepoints<'a>> {
         .gc
         .safepoints
         .known()
-        .filter(|_| !scope.is_outside())?
+        .filter(|_| scope.sees_gc())?
         .iter()
         .filter(|stop| scope.window.contains(stop.start));
     let threshold_ms = scope.run.gc.safepoint_threshold;

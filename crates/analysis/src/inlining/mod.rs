@@ -16,7 +16,7 @@ use crate::compiles::{Site, note_on_trees};
 use crate::cpu::{Heat, WeighedCall};
 use crate::lifetimes::final_code;
 use crate::statistics::{group, keep_top};
-use crate::{Answer, Pattern, Scope, flags};
+use crate::{Answer, COMPILE_LOG_FLAGS, Pattern, Scope, flags};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Grouping {
@@ -119,7 +119,10 @@ fn with_trees<'a>(
     let (mut code, mut notes) = (examined(scope, all), scope.jit_notes(None));
     notes.extend(note_on_trees(scope, &code));
     let any = !code.is_empty();
-    if !any && scope.knows_compilations() {
+    if !any && scope.starts_late() {
+        notes.push(format!("The top tier's code is from before the inputs begin, if any. Use {COMPILE_LOG_FLAGS}."));
+        return (None, notes);
+    } else if !any && scope.knows_compilations() {
         notes.push("Nothing was compiled at the top tier. `--all` shows C1's verdicts.".to_owned());
     }
     code.retain(|row| row.decisions.as_ref().is_some_and(|decisions| decisions.calls.is_some()));

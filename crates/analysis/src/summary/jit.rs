@@ -105,7 +105,7 @@ pub(super) fn jit<'a>(scope: &Scope<'a>) -> Option<Jit<'a>> {
     Some(Jit {
         compiled: listed.then(|| compiled().count()),
         failed: run.knows(Topic::Failures).then(|| failed().count()),
-        traps: run.traps.known().map(|_| traps.len()),
+        traps: scope.knows_traps().then_some(traps.len()),
         time_ms: sum_known(attempts.iter().map(|row| row.duration)).filter(|_| listed),
         complete: listed && run.jit_gaps.is_empty(),
         untimed: attempts.iter().filter(|row| row.duration.is_none()).count(),

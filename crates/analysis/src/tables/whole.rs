@@ -18,9 +18,9 @@ pub const RUNS: Table = table!("runs", "A JVM. A count is null where the inputs 
     flags: Text = Some(answer.jvm.flags.join(" ")).filter(|flags| !flags.is_empty()), "its tuning flags";
     compiled: Integer = scope.count_compiled(), "successful compilations";
     jit_complete: Flag = scope.knows_compilations() && run.jit_gaps.is_empty(), "no compilation is known to be missing";
-    traps: Integer = scope.count(&run.traps, |row| row.at), "how many fired";
-    pauses: Integer = scope.count(&run.gc.pauses, |row| row.start), "of the collector";
-    safepoints: Integer = scope.count(&run.gc.safepoints, |row| row.start), "that the inputs list";
+    traps: Integer = scope.count(&run.traps, |row| row.at).filter(|_| scope.knows_traps()), "how many fired";
+    pauses: Integer = scope.count(&run.gc.pauses, |row| row.start).filter(|_| scope.sees_gc()), "of the collector";
+    safepoints: Integer = scope.count(&run.gc.safepoints, |row| row.start).filter(|_| scope.sees_gc()), "that the inputs list";
     sample_period_ms: Real = run.sample_period, "the CPU time of one sample; null for JFR's";
     notes: Text = Some([&run.jit_gaps[..], &answer.notes].concat().join(" ")).filter(|notes| !notes.is_empty()), "what the inputs lack";
 });

@@ -10,6 +10,7 @@ mod check;
 mod compile_log;
 #[cfg(target_os = "linux")]
 mod container;
+mod coverage;
 mod diff;
 mod driver;
 mod explain;

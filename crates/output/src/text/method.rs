@@ -39,7 +39,7 @@ fn story(page: &mut Page<'_>, story: &Story<'_>, step: Option<Nanos>) {
     }
     page.end()
         .put(TITLE, "History")
-        .text(if story.history.is_empty() { "  never compiled on its own" } else { "" })
+        .text(if story.history.is_empty() { "  not compiled on its own within the inputs" } else { "" })
         .end();
     story.history.iter().for_each(|found| history(page, found, step));
     if let Some(code) = story.final_code.as_ref().filter(|code| code.inlining.iter().flatten().next().is_some()) {

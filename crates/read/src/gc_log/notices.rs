@@ -9,7 +9,7 @@ use super::line::{Detail, Line};
 use super::{Parser, sizes};
 use crate::number::SECOND;
 use crate::scan;
-use crate::text_log::{Decorators, Fact, Record, What};
+use crate::text_log::{Decorators, Fact, Record, Timed, What};
 
 #[derive(Clone, Copy)]
 enum Notice {
@@ -167,7 +167,8 @@ fn tick(line: &[u8], records: &mut Vec<Record>) -> Option<bool> {
     let tags = scan::around(line, b"[gc").or_else(|| scan::around(line, b"[safepoint"))?.0.len();
     let decorators = Decorators(line.get(..tags + scan::find(&line[tags..], b']')? + 2)?);
     let stamp = decorators.has_gc_tags().then(|| decorators.stamp())?;
-    let is_repeat = matches!(records.last(), Some(Record::Timed(last)) if last.stamp == stamp);
+    let says_so = |last: &Timed| last.stamp == stamp && !matches!(last.what, What::Jit(_));
+    let is_repeat = matches!(records.last(), Some(Record::Timed(last)) if says_so(last));
     if !is_repeat {
         records.push(Record::timed(stamp, None, What::Tick));
     }

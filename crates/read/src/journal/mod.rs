@@ -139,6 +139,7 @@ impl Part<'_> {
         let mut runs = self.builder.into_runs();
         let run = &mut runs[0];
         (run.jvm.started, run.is_unfinished) = (Some(zero), self.is_trace && self.exited.is_none());
+        run.traced_until = Some(self.last).filter(|_| self.exited == Some(false));
         run.gc.has_safepoints_throughout = self.follows_log;
         run.move_clock_to(self.started.unwrap_or(zero));
         // Samples alone are of a JVM that the command started and that was not recorded.

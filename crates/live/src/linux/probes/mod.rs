@@ -49,7 +49,9 @@ impl Probes {
     }
 
     pub fn attach(&mut self, pid: u32) -> Result<(), String> {
-        self.ring.attach(&self.library, &self.sites, pid)
+        self.ring.attach(&self.library, &self.sites, pid)?;
+        self.listening.iter_mut().for_each(|(since, _)| *since = clock::now());
+        Ok(())
     }
 }
 

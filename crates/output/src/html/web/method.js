@@ -117,7 +117,7 @@ function story(run, { history, final_code: code, callers, bytecode, inlined_in, 
             ["at", "id", "tier", "<what", "<"],
             history.map((step) => stepRow(run, step)),
           )
-        : missing("It was never compiled on its own."),
+        : missing("It was not compiled on its own within the inputs."),
     ),
     code &&
       section(
