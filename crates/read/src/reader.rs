@@ -43,7 +43,10 @@ pub fn read(paths: &[PathBuf], options: &Options) -> Result<Recording, Error> {
                 any |= match reader.input(input) {
                     Err(cause) if cause.is_companion() && paths.len() > 1 => true,
                     // The last file of a rotated set may be empty, or hold only a collector's closing statistics.
-                    Err(Cause::Empty | Cause::NoEvent) if is_in_rotated_set(path, paths) => true,
+                    Err(cause @ (Cause::Empty | Cause::NoEvent)) if is_in_rotated_set(path, paths) => {
+                        reader.member(&input.name(), Err(cause));
+                        true
+                    }
                     Err(cause) if !input.in_folder => return Err(reader.explain(input.name(), cause, problems_before)),
                     result => reader.member(&input.name(), result),
                 };
@@ -264,6 +267,7 @@ impl Visitor for Reader<'_> {
 
     fn member(&mut self, name: &str, result: Result<(), Cause>) -> bool {
         let Err(cause) = result else { return true };
+        self.text_logs.files.empty.extend(matches!(cause, Cause::Empty).then(|| name.to_owned()));
         if !cause.is_foreign() {
             self.builder.discard_unended();
             self.problems.push(Error { input: name.to_owned(), cause });

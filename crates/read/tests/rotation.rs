@@ -66,24 +66,30 @@ fn a_lost_or_overwritten_file_is_said_even_if_the_ids_do_not_show_it() {
 
 #[test]
 fn the_files_of_jvms_that_took_turns_in_one_set_stay_apart() {
-    let folder = tempfile::tempdir().unwrap();
-    // Each file's ending, its first collection, and how long its JVM's pauses are. The oldest JVM has lost its start.
-    let files = [(".0", 9, 1), (".1", 0, 2), (".2", 2, 2), (".3", 0, 3), (".4", 2, 3), (".5", 0, 4), ("", 2, 4)];
-    let paths = files.map(|(ending, first, millis)| {
-        let start = if first == 0 { "[0.003s][info][gc] Using Serial\n" } else { "" };
-        let pause = |id| {
-            format!(
-                "[{id}.{}00s][info][gc] GC({id}) Pause Young (Allocation Failure) 9M->1M(9M) {millis}.0ms\n",
-                9 - millis
-            )
-        };
-        let path = folder.path().join(format!("gc.log{ending}"));
-        std::fs::write(&path, format!("{start}{}{}", pause(first), pause(first + 1))).unwrap();
-        path
-    });
-    let runs = read(&paths, &Options::default()).unwrap().runs;
-    let mut pauses: Vec<Vec<i64>> =
-        runs.iter().map(|run| run.gc.pauses.iter().map(|row| row.duration.0 / 1_000_000).collect()).collect();
-    pauses.sort();
-    assert_eq!(pauses, [vec![1; 2], vec![2; 4], vec![3; 4], vec![4; 4]]);
+    // Each JVM's files. The first JVM has lost its start, and `-` is a file in which nothing happened.
+    let sets = ["0|1 2|3 4|5 live", "2|3 4 0|1 live", "7|6 5|4 3- 2|1 live", "4|0 1.current|2 3.current"];
+    for set in sets {
+        let (folder, mut expected) = (tempfile::tempdir().unwrap(), Vec::new());
+        for (millis, files) in (1..).zip(set.split('|')) {
+            let mut id = if millis == 1 { 9 } else { 0 };
+            expected.push(Vec::new());
+            for file in files.split(' ') {
+                let mut text = if id == 0 { "[0.003s][info][gc] Using Serial\n" } else { "" }.to_owned();
+                for _ in (0..2).filter(|_| !file.ends_with('-')) {
+                    let pause = format!("Pause Young (Allocation Failure) 9M->1M(9M) {millis}.0ms");
+                    text += &format!("[{id}.{}00s][info][gc] GC({id}) {pause}\n", 9 - millis);
+                    expected[millis - 1].push(millis as i64);
+                    id += 1;
+                }
+                let name = format!("gc.log.{}", file.trim_end_matches('-')).replace(".live", "");
+                std::fs::write(folder.path().join(name), text).unwrap();
+            }
+        }
+        let runs = read(&[folder.path().to_owned()], &Options::default()).unwrap().runs;
+        let mut pauses: Vec<Vec<i64>> =
+            runs.iter().map(|run| run.gc.pauses.iter().map(|row| row.duration.0 / 1_000_000).collect()).collect();
+        pauses.sort();
+        assert_eq!(pauses, expected, "{set}");
+        assert!(runs.iter().all(|run| !run.notes.concat().contains("missing")), "{set}");
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use jitlens_model::Names;
 
 use super::record::{Batch, Record};
-use super::{json, wrapping};
+use super::{Decorators, json, wrapping};
 use crate::blocks::BlockParser;
 use crate::{Options, gc_log, jit_text, scan};
 
@@ -62,7 +62,12 @@ impl BlockParser for Parser<'_> {
             block.line += 1;
         });
         block.line(&joined);
-        Batch { lines: block.line.saturating_sub(1), records: block.records }
+        let mut lines = text.trim_ascii_end().split(|&byte| byte == b'\n');
+        let edges = [lines.clone().next(), lines.next_back()].map(|line| {
+            let decorators = &line?[..scan::around(line?, b"] ")?.0.len() + 2];
+            Decorators(decorators).stamp().uptime
+        });
+        Batch { lines: block.line.saturating_sub(1), records: block.records, edges }
     }
 }
 

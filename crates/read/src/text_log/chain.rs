@@ -3,7 +3,7 @@
 use jitlens_model::{Event, Nanos, Run, RunBuilder, Sink, Source, SourceKind, Uptime, differ};
 
 use super::segment::{Bounds, ID_SLACK, STAMP_SLACK, Segment};
-use crate::input::rotation::{Succession, succession};
+use crate::input::rotation::{Files, Succession};
 
 /// The wall clock is set and drifts while uptime is not, so one JVM's lines date its start this far apart.
 const DRIFT: Nanos = Nanos::from_millis(5000);
@@ -23,25 +23,32 @@ struct Chain<'n> {
     bounds: Bounds,
 }
 
-pub fn runs(mut segments: Vec<Segment<'_>>, files: &[String]) -> Vec<Run> {
+pub fn runs(mut segments: Vec<Segment<'_>>, files: &Files) -> Vec<Run> {
     // Of two files that begin in one millisecond, the earlier also ends in it.
-    segments.sort_by_key(|Segment { bounds: Bounds { has_start, first, last, ids, .. }, .. }| {
+    segments.sort_by_cached_key(|Segment { file, bounds: Bounds { has_start, first, last, ids, .. }, .. }| {
         // A file that holds only the tail of one event has no place of its own, and stays behind the file before it.
         let has_no_place = !has_start && first.uptime.is_none() && first.wall.is_none() && ids.is_none();
-        (has_no_place, !has_start, first.uptime, first.wall, last.uptime, last.wall, ids.map(|ids| ids.2))
+        let waits = !has_start && files.is_live(file);
+        (waits, has_no_place, !has_start, first.uptime, first.wall, last.uptime, last.wall, ids.map(|ids| ids.2))
     });
+    let beginnings: Vec<_> = segments.iter().map(|segment| segment.bounds.edges[0]).collect();
     let mut chains: Vec<Chain<'_>> = Vec::new();
-    for segment in segments {
-        let joints = chains.iter().enumerate().filter_map(|(at, chain)| {
-            let by_names = succession(&chain.segments.last()?.1.file, &segment.file, files);
+    for (index, segment) in segments.into_iter().enumerate() {
+        let is_promised = |chain: &Chain<'_>| {
+            !chain.touches(segment.bounds.edges[0]) && beginnings[index..].iter().any(|&first| chain.touches(first))
+        };
+        let joints = chains.iter().enumerate().filter(|(_, chain)| !is_promised(chain)).filter_map(|(at, chain)| {
+            let by_names = files.succession(&chain.segments.last()?.1.file, &segment.file);
             let joint = chain.joint(&segment, by_names)?;
             // A file may be lost that had too few collections for the ids to show it.
             Some((if by_names == Succession::AcrossLostFile { Joint::Gap } else { joint }, by_names, at))
         });
-        // The logs of a service that was started again look alike, and only their files' numbers tell them apart.
-        match joints.min_by_key(|&(joint, by_names, at)| {
-            (by_names > Succession::Previous, joint, by_names, chains[at].misfit(&segment.bounds))
-        }) {
+        // The logs of a service that was started again look alike, so every hint counts.
+        let doubt = |&(joint, by_names, at): &(Joint, Succession, usize)| {
+            let (chain, is_far) = (&chains[at], by_names > Succession::Neighbour);
+            (!chain.touches(segment.bounds.edges[0]), is_far, joint, by_names, chain.misfit(&segment.bounds))
+        };
+        match joints.min_by_key(doubt) {
             Some((joint, _, at)) => chains[at].push(joint, segment),
             None => {
                 chains.push(Chain { segments: Vec::new(), bounds: Bounds::default() });
@@ -80,6 +87,7 @@ impl<'n> Chain<'n> {
             || next.rotated && next.header[0].is_some() && !repeats(&ours.header, &next.header)
             || ours.ids.is_some() != next.ids.is_some() && next.has_pauses && ours.has_pauses
             || differ(ours.pid, next.pid)
+            || self.segments.last().is_some_and(|(_, last)| differ(last.bounds.pauser(), next.pauser()))
             || differ(family(ours), family(next))
             || same_start == Some(false)
             || wait.is_some_and(|wait| wait + slack < Nanos::ZERO)
@@ -106,6 +114,14 @@ impl<'n> Chain<'n> {
                     .then_some(Joint::Plausible)
             }
         }
+    }
+
+    /// Whether a file whose first line has that uptime begins in the moment in which this ends.
+    fn touches(&self, first: Option<Nanos>) -> bool {
+        let wait = first
+            .zip(self.segments.last().and_then(|(_, last)| last.bounds.edges[1]))
+            .map(|(first, last)| first - last);
+        wait.is_some_and(|wait| (Nanos::ZERO..=Nanos::from_millis(2)).contains(&wait))
     }
 
     /// Decides between chains that a segment could continue. A JVM may write one log twice, and the last files of a

@@ -24,18 +24,18 @@ pub use decorators::{Decorators, Stamp};
 pub use record::{Fact, Record, Timed, What};
 
 use self::segment::{Dealer, Segment};
+use crate::input::rotation::Files;
 use crate::{Cause, Options, blocks};
 
 pub struct TextLogs<'n> {
     names: &'n Mutex<Names>,
     segments: Vec<Segment<'n>>,
-    /// Those without a known line too.
-    files: Vec<String>,
+    pub files: Files,
 }
 
 impl<'n> TextLogs<'n> {
     pub fn new(names: &'n Mutex<Names>) -> TextLogs<'n> {
-        TextLogs { names, segments: Vec::new(), files: Vec::new() }
+        TextLogs { names, segments: Vec::new(), files: Files::default() }
     }
 
     pub fn read(&mut self, name: &str, text: &mut (dyn Read + Send), options: &Options) -> Result<(), Cause> {
@@ -44,7 +44,7 @@ impl<'n> TextLogs<'n> {
         let segments = dealer.finish();
         let found = !segments.is_empty();
         self.segments.extend(segments);
-        self.files.push(name.to_owned());
+        self.files.with_text.push(name.to_owned());
         if found { Ok(()) } else { Err(Cause::NoEvent) }
     }
 

@@ -1,6 +1,6 @@
 //! What a line says, before it is put in context.
 
-use jitlens_model::Collector;
+use jitlens_model::{Collector, Nanos};
 
 use super::Stamp;
 use crate::{gc_log, jit_text};
@@ -48,4 +48,6 @@ impl Record {
 pub struct Batch {
     pub records: Vec<Record>,
     pub lines: u64,
+    /// The uptimes of its first line and its last, whatever those say.
+    pub edges: [Option<Nanos>; 2],
 }

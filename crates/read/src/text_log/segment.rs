@@ -52,6 +52,8 @@ pub struct Bounds {
     pub header: [Option<String>; 2],
     /// The number that may be a pid, for as long as it is the same on every line.
     process: Option<Option<u32>>,
+    /// The uptimes of its file's first line and its last, where it has those lines.
+    pub edges: [Option<Nanos>; 2],
 }
 
 impl Stamp {
@@ -62,6 +64,11 @@ impl Stamp {
 }
 
 impl Bounds {
+    /// The pid on its lines, or the id of the one thread that logs all pauses. ZGC has several of those.
+    pub fn pauser(&self) -> Option<u32> {
+        self.process?.filter(|_| self.has_pauses && self.collector.map(Collector::family) != Some(Collector::Z))
+    }
+
     /// Whether the record cannot be the next of this segment.
     fn ends_before(&self, timed: &Timed, facts: &[Discriminant<Fact>]) -> bool {
         let falls = self.last.uptime.zip(timed.stamp.uptime).is_some_and(|(last, now)| {
@@ -130,6 +137,7 @@ pub struct Dealer<'f, 'n> {
     file: &'f str,
     names: &'n Mutex<Names>,
     lines: u64,
+    last_edge: Option<Nanos>,
     /// In the order in which they began.
     segments: Vec<Segment<'n>>,
     open: HashMap<u64, usize>,
@@ -138,7 +146,7 @@ pub struct Dealer<'f, 'n> {
 
 impl<'f, 'n> Dealer<'f, 'n> {
     pub fn new(file: &'f str, names: &'n Mutex<Names>) -> Dealer<'f, 'n> {
-        Dealer { file, names, lines: 0, segments: Vec::new(), open: HashMap::new(), current: 0 }
+        Dealer { file, names, lines: 0, last_edge: None, segments: Vec::new(), open: HashMap::new(), current: 0 }
     }
 
     pub fn take(&mut self, batch: Batch) {
@@ -167,6 +175,10 @@ impl<'f, 'n> Dealer<'f, 'n> {
             }
             self.segments[self.current].accept(record);
         }
+        if let Some(first) = self.segments.first_mut().filter(|_| self.lines == 0) {
+            first.bounds.edges[0] = batch.edges[0];
+        }
+        self.last_edge = batch.edges[1].or(self.last_edge);
         self.lines += batch.lines;
     }
 
@@ -184,6 +196,7 @@ impl<'f, 'n> Dealer<'f, 'n> {
     }
 
     pub fn finish(mut self) -> Vec<Segment<'n>> {
+        self.segments.last_mut().into_iter().for_each(|last| last.bounds.edges[1] = self.last_edge);
         for Segment { bounds, .. } in &mut self.segments {
             // The main thread writes the first lines and the VM thread the pauses, so a thread id would have changed.
             bounds.pid = bounds.process.flatten().filter(|_| bounds.has_start && bounds.events > 0);
