@@ -81,6 +81,12 @@ impl<'a> Evidence<'a> {
         self.length().map(|length| (time.seconds() / length.seconds()).min(1.))
     }
 
+    /// The same without the time before the collector's last event in which it was not recorded.
+    pub fn paused_share(&self, time: Nanos) -> Option<f64> {
+        let unrecorded = self.events.as_ref().and_then(gc::Events::unrecorded_time).unwrap_or_default();
+        self.length().map(|length| (time.seconds() / (length - unrecorded).seconds()).min(1.))
+    }
+
     /// The moment after which a program counts as past its start.
     pub fn middle(&self) -> Option<Uptime> {
         self.scope.span().map(|(from, to)| from + Nanos((to - from).0 / 2))

@@ -172,7 +172,7 @@ impl<'a> Scope<'a> {
 
     /// The inputs lack the JVM's start, so there may be compiled code that they do not list.
     pub(crate) fn starts_late(&self) -> bool {
-        self.run.span().is_some_and(|(first, _)| first.0 > Nanos::from_millis(250))
+        self.run.span().is_some_and(|(first, _)| first.0 > jitlens_model::SOURCE_SLACK)
     }
 
     pub(crate) fn knows_traps(&self) -> bool {

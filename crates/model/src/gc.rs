@@ -164,6 +164,8 @@ pub struct Cycle {
     /// The part of `freed_bytes` that was in the old generation.
     pub freed_old_bytes: Option<u64>,
     pub promoted_bytes: Option<u64>,
+    /// What ZGC found alive in the generations that it marked.
+    pub live_bytes: Option<u64>,
     /// Only probes tell these.
     pub pools: Vec<PoolChange>,
 }

@@ -71,7 +71,7 @@ pub use merge::merge;
 pub use method_name::MethodName;
 pub use names::{MethodId, Names, Symbol};
 pub use pairing::differ;
-pub use run::{Recording, Run};
+pub use run::{Recording, Run, SOURCE_SLACK};
 pub use source::{Source, SourceKind};
 pub use table::Table;
 pub use time::{Nanos, Uptime, WallTime, Window};

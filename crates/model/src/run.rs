@@ -9,6 +9,9 @@ use crate::{
     Throttling, Topic, Trap, Unload, Uptime, Wait, WallTime,
 };
 
+/// Two sources of one JVM begin and end about this far apart.
+pub const SOURCE_SLACK: Nanos = Nanos::from_millis(250);
+
 /// Everything that a set of inputs holds.
 #[derive(Debug, Default)]
 pub struct Recording {
@@ -89,7 +92,7 @@ impl Run {
 
     /// When a trace ended, if logs go on after that.
     pub fn outlived_trace(&self) -> Option<Uptime> {
-        self.traced_until.filter(|&end| self.span().is_some_and(|(_, last)| last - end > Nanos::from_millis(250)))
+        self.traced_until.filter(|&end| self.span().is_some_and(|(_, last)| last - end > SOURCE_SLACK))
     }
 
     pub fn knows(&self, topic: Topic) -> bool {
@@ -190,7 +193,7 @@ impl Run {
         self.gc.settle();
         self.complete_traps();
         if let Some(((from, to), (first, last))) = self.jit_covered.zip(self.span())
-            && (from - first).max(last - to) > Nanos::from_millis(250)
+            && (from - first).max(last - to) > SOURCE_SLACK
         {
             self.jit_gaps.push(format!(
                 "Compilations were recorded only from {:.3} s to {:.3} s.",

@@ -94,7 +94,8 @@ impl Collector for Snapshot {
             MetricType::Histogram,
         )?;
         for jvm in &self.0 {
-            let mut kinds = ["false", "true"].into_iter().zip(jvm.pauses.iter().flatten());
+            let values = if jvm.tells_full { &["false", "true"][..] } else { &["unknown"] };
+            let mut kinds = values.iter().copied().zip(jvm.pauses.iter().flatten());
             kinds.try_for_each(|(full, times)| histogram(&mut family, labels(jvm, &[("full", Some(full))]), times))?;
         }
         let help = "Stops of the application, with the time to reach them.";

@@ -59,7 +59,11 @@ fn figure(subject: &Subject<'_>, path: &str) -> Result<f64, String> {
     let is_partial = match path.split('.').next().unwrap_or(path) {
         "jit" => all["jit"]["complete"] == false && path != "jit.complete" && !path.starts_with("jit.jvm_totals."),
         "gc" | "safepoints" => !crate::gc::is_whole(&subject.scope, path.starts_with("safepoints")),
-        "cpu" => !run.given_up.is_empty() || run.is_unfinished || run.outlived_trace().is_some(),
+        "cpu" => {
+            !run.given_up.is_empty()
+                || run.is_unfinished
+                || run.outlived_trace().is_some_and(|end| subject.scope.window.until.is_none_or(|until| until > end))
+        }
         _ => false,
     };
     match value {

@@ -5,7 +5,7 @@ mod heat;
 mod hot;
 
 use hashbrown::{HashMap, HashSet};
-use jitlens_model::{Compilation, CompileId, FrameKind, MethodId, Nanos, Spot, ThreadKind, Uptime};
+use jitlens_model::{Compilation, CompileId, FrameKind, GivenUp, MethodId, Nanos, Spot, ThreadKind, Uptime};
 use serde::Serialize;
 
 pub use hot::{Hot, HotMethod, hot};
@@ -45,6 +45,9 @@ pub(crate) struct Profile {
     period: Option<Nanos>,
     /// Whether each place can be told from the others, in the order of [`Place`].
     known: [bool; 7],
+    has_addresses: bool,
+    /// Some are from after the compile log was given up, and in no code that it lists.
+    has_unlisted: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -80,6 +83,7 @@ impl Profile {
         let sampled: HashSet<MethodId> = run.cpu_samples.iter().filter_map(|sample| in_code(sample.spot)).collect();
         let compiled = run.compilations.iter().filter(|row| sampled.contains(&row.method) && row.is_compiled());
         let by_method: HashMap<MethodId, Vec<&Compilation>> = group(compiled, |row| row.method);
+        let unlisted_from = scope.given_up(GivenUp::CompileLog);
         let attribute = |at: Uptime, spot: Spot| {
             let plain = |place| Sample { at, place, method: None, compilation: None, tier: None };
             match spot {
@@ -87,7 +91,9 @@ impl Profile {
                 Spot::Address(_, ThreadKind::Compiler) => plain(Place::Compiler),
                 Spot::Address(_, ThreadKind::Gc) => plain(Place::Gc),
                 Spot::Address(address, ThreadKind::Other) => {
-                    map.find(address, at).map_or(plain(Place::Other), |code| {
+                    let unlisted =
+                        if unlisted_from.is_some_and(|from| at >= from) { Place::Compiled } else { Place::Other };
+                    map.find(address, at).map_or(plain(unlisted), |code| {
                         let place = if code.tier == Some(0) {
                             Place::Other
                         } else if code.is_c1 {
@@ -126,10 +132,11 @@ impl Profile {
         let within = run.cpu_samples.iter().filter(|sample| scope.window.contains(Some(sample.at)));
         let samples: Vec<Sample> = within.map(|sample| attribute(sample.at, sample.spot)).collect();
         let has = |place| samples.iter().any(|sample| sample.place == place);
-        let tiers = |place| if is_ours { map.has_all_code } else { has(place) || !has(Place::Compiled) };
+        let tiers = |place| (!is_ours || map.has_all_code) && (has(place) || !has(Place::Compiled));
         let known =
             [!is_ours || map.knows_interpreter(), tiers(Place::C1), tiers(Place::C2), true, is_ours, is_ours, true];
-        Some(Profile { samples, period: run.sample_period, known })
+        let has_unlisted = is_ours && has(Place::Compiled);
+        Some(Profile { samples, period: run.sample_period, known, has_addresses: map.has_all_code, has_unlisted })
     }
 
     pub fn time(&self, samples: usize) -> Option<Nanos> {
@@ -154,12 +161,12 @@ impl Profile {
 
     /// A sample that has no compilation was in none.
     pub fn knows_all_code(&self) -> bool {
-        self.period.is_some() && self.known[Place::C2 as usize] && !self.samples.is_empty()
+        self.period.is_some() && self.has_addresses && !self.has_unlisted && !self.samples.is_empty()
     }
 
     /// Whether a method without samples took no time.
     pub fn names_methods(&self) -> bool {
-        self.period.is_none() || self.known[Place::C2 as usize]
+        self.period.is_none() || self.has_addresses
     }
 
     pub fn between(&self, from: Uptime, to: Uptime) -> &[Sample] {
@@ -185,7 +192,11 @@ impl Profile {
                 "The interpreter's code was not found, so its time is within `other`. That needs leave to read the JVM's memory; see `jitlens doctor`.",
             ),
             (
-                self.period.is_some() && !self.known[Place::C2 as usize],
+                self.has_unlisted,
+                "After the compile log was given up, newer compiled code and native code count as of unknown tier.",
+            ),
+            (
+                self.period.is_some() && !self.has_addresses,
                 "The addresses of compiled code are not known, so its time is within `other`. `jitlens run` records them, without --light.",
             ),
         ];

@@ -64,6 +64,9 @@ const FIGURES: [(&str, Unit, f64, Reader); 19] = {
     fn whole<'s, 'a>(summary: &'s Summary<'a>) -> Option<&'s crate::summary::Jit<'a>> {
         summary.jit.as_ref().filter(|jit| jit.complete)
     }
+    fn by_tier<'s>(summary: &'s Summary<'_>) -> Option<&'s crate::cpu::Shares> {
+        Some(&summary.cpu.as_ref()?.share).filter(|share| share.unknown_tier < Some(0.05))
+    }
     [
         ("length", Ms, 200., |scope, _| scope.span().map(|(from, to)| (to - from).millis())),
         ("compilations", Count, 100., |_, s| Some(whole(s)?.compiled? as f64)),
@@ -90,8 +93,8 @@ const FIGURES: [(&str, Unit, f64, Reader); 19] = {
         }),
         ("CPU time", Ms, 200., |_, s| Some(s.cpu.as_ref()?.time_ms?.millis())),
         ("CPU in the interpreter", Share, 0.05, |_, s| s.cpu.as_ref()?.share.interpreter),
-        ("CPU in C1 code", Share, 0.05, |_, s| s.cpu.as_ref()?.share.c1),
-        ("CPU in C2 code", Share, 0.05, |_, s| s.cpu.as_ref()?.share.c2),
+        ("CPU in C1 code", Share, 0.05, |_, s| by_tier(s)?.c1),
+        ("CPU in C2 code", Share, 0.05, |_, s| by_tier(s)?.c2),
         ("CPU in compiler threads", Share, 0.05, |_, s| s.cpu.as_ref()?.share.compiler),
         ("CPU in GC threads", Share, 0.05, |_, s| s.cpu.as_ref()?.share.gc),
     ]

@@ -10,7 +10,7 @@ use crate::units::counted;
 
 pub const KIND: Kind = Kind {
     id: "evacuation-failure",
-    needs: Needs::Causes,
+    needs: Needs::Troubles,
     causes: &["heap-growth", "humongous-allocation", "premature-promotion"],
     find: |evidence| find(evidence).into_iter().collect(),
 };

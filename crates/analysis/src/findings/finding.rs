@@ -72,7 +72,7 @@ impl Finding {
 
     /// It is serious if it is `wrong`, and those pauses take a hundredth of the run or one of them 100 ms.
     pub(super) fn of_pauses(evidence: &Evidence<'_>, pauses: Pauses, is_wrong: bool) -> Finding {
-        let share = evidence.share_of_run(pauses.total);
+        let share = evidence.paused_share(pauses.total);
         let of_run = share.map(|share| format!(" ({} of the run)", percent(share))).unwrap_or_default();
         let costs =
             share.is_some_and(|share| share >= 0.01) && pauses.total.millis() >= 20. || pauses.longest.millis() >= 100.;

@@ -39,7 +39,7 @@ fn find(evidence: &Evidence<'_>) -> Option<Finding> {
         |cause: &str, kind| kind == PauseKind::Full && !OTHER_CAUSES.iter().any(|other| cause.contains(other));
     let pauses = Some(evidence.pauses(is_for_room)).filter(|pauses| pauses.count > 0)?;
     let is_usual = matches!(evidence.collector(), Some(Collector::Serial | Collector::Parallel) | None);
-    let is_many = pauses.count >= 3 && evidence.share_of_run(pauses.total) >= Some(HIGH_SHARE);
+    let is_many = pauses.count >= 3 && evidence.paused_share(pauses.total) >= Some(HIGH_SHARE);
     let last = evidence.events.as_ref()?.pauses.iter().rfind(|pause| pause.kind == PauseKind::Full)?;
     let left = last
         .heap

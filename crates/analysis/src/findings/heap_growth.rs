@@ -44,13 +44,19 @@ fn find(evidence: &Evidence<'_>) -> Option<Finding> {
         );
     }
     let (&(from, _), &(to, last)) = (floors.first()?, floors.last()?);
-    let third = |index: i64| {
+    let sorted = |index: i64| {
         let within = floors.iter().filter(|(at, _)| ((*at - from).0 / ((to - from).0 / 3 + 1)) == index);
-        within.min_by_key(|(_, bytes)| *bytes).map(|&(at, bytes)| (at, bytes as f64))
+        let mut within: Vec<_> = within.map(|&(at, bytes)| (at, bytes as f64)).collect();
+        within.sort_by(|a, b| a.1.total_cmp(&b.1));
+        within
     };
-    let (early, late) = (third(0)?, third(2)?);
-    let middle = third(1).map_or((early.1 + late.1) / 2., |(_, bytes)| bytes);
-    ((middle - early.1).min(late.1 - middle) >= STEADY_RISE * room && floors.len() >= LEAST_FLOORS).then_some(())?;
+    let (early, middles, late) = (*sorted(0).first()?, sorted(1), *sorted(2).first()?);
+    let middle = middles.first().map_or((early.1 + late.1) / 2., |&(_, bytes)| bytes);
+    // Floors scatter, and a size in whole megabytes goes up by one for the least reason.
+    let rounding = if floors.iter().all(|(_, bytes)| bytes % (1 << 20) == 0) { f64::from(1 << 20) } else { 0. };
+    let steady = (middle - early.1).min(late.1 - middle);
+    let is_clear = steady > rounding && middles.get(middles.len() / 4).is_none_or(|&(_, usual)| late.1 > usual);
+    (is_clear && steady >= STEADY_RISE * room && floors.len() >= LEAST_FLOORS).then_some(())?;
     let (per_second, is_full) = ((late.1 - early.1) / (late.0 - early.0).seconds(), last as f64 >= NEARLY_FULL * room);
     let left = (room - last as f64).max(0.) / per_second;
     let is_large = late.1 - early.1 >= LARGE_RISE * room || to - from >= LONG_RUN && left < DAY_SECONDS;

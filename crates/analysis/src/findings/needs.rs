@@ -15,6 +15,8 @@ pub enum Needs {
     Traps,
     CodeCache,
     Causes,
+    /// Collections that failed, which some logs do not tell from the others.
+    Troubles,
     Sizes,
     /// Of the heap, unless it hardly grew.
     Floors,
@@ -52,6 +54,12 @@ impl Needs {
             Needs::Traps => run.traps.known().is_some() && (is_whole || !run.knows(Topic::Queue)),
             Needs::CodeCache => !run.code_cache.is_empty(),
             Needs::Causes => tell(|pause| pause.cause.is_some()) || is_concurrent && run.gc.by_log,
+            Needs::Troubles => {
+                let failures = evidence.gc.as_ref().and_then(|gc| gc.pauses.failures.as_ref());
+                let are_told =
+                    failures.is_none_or(|all| all.evacuation.and(all.promotion).and(all.concurrent_mode).is_some());
+                Needs::Causes.are_met(evidence) && are_told
+            }
             Needs::Sizes => tell(|pause| pause.heap.is_some()) || is_concurrent && run.gc.cycles.known().is_some(),
             Needs::Floors => {
                 let heap = evidence.gc.as_ref().and_then(|gc| gc.memory.heap.as_ref());
@@ -89,7 +97,7 @@ impl Needs {
             | Needs::Traps
             | Needs::CodeCache => Some(Topic::Compilations),
             Needs::Causes | Needs::Sizes | Needs::Pauses | Needs::Stalls => Some(Topic::Pauses),
-            Needs::Floors | Needs::Safepoints | Needs::Cgroup => None,
+            Needs::Troubles | Needs::Floors | Needs::Safepoints | Needs::Cgroup => None,
         }
     }
 
@@ -97,6 +105,7 @@ impl Needs {
         match self {
             Needs::Safepoints => "a safepoint log, from `jitlens run` or -Xlog:safepoint",
             Needs::Cgroup => "the cgroup's counters, from `jitlens run`, or from JFR in a container",
+            Needs::Troubles => "a GC log from -Xlog:gc*, and under CMS from -Xlog:gc*,gc=debug",
             Needs::Floors => "a GC log with several collections of the old generation, from a longer run",
             _ if self.topic() == Some(Topic::Pauses) => "a GC log, from `jitlens run` or -Xlog:gc*",
             _ => "a whole compile log, from `jitlens run` without --light or from -XX:+LogCompilation",

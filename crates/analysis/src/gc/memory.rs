@@ -47,6 +47,8 @@ struct Sample<'a> {
     at: Option<Uptime>,
     heap: HeapChange,
     freed: Option<u64>,
+    /// Without what the program allocated meanwhile, where the collector says that.
+    left: u64,
     reached_old: bool,
     pause: Option<&'a Pause>,
 }
@@ -59,6 +61,7 @@ fn samples<'a, T>(events: &Events<'a>, steps: bool, keep: impl Fn(Sample<'a>) ->
             at: pause.end(),
             heap,
             freed: Some(heap.before.saturating_sub(heap.after)),
+            left: heap.after,
             reached_old,
             pause: Some(pause),
         })
@@ -69,6 +72,7 @@ fn samples<'a, T>(events: &Events<'a>, steps: bool, keep: impl Fn(Sample<'a>) ->
             at,
             heap: cycle.heap?,
             freed: cycle.freed_bytes,
+            left: cycle.live_bytes.filter(|_| cycle.kind != CycleKind::Minor).unwrap_or(cycle.heap?.after),
             reached_old: cycle.kind != CycleKind::Minor,
             pause: None,
         })
@@ -99,6 +103,8 @@ pub(super) fn memory(events: &Events<'_>) -> Memory {
             time = length.map(|length| time.unwrap_or_default() + length);
         }
     }
+    // Sizes in whole megabytes may hide all of it.
+    let allocated = allocated.filter(|&bytes| bytes > 0);
     let rate =
         |bytes: Option<u64>, time: Option<Nanos>| Some(bytes? as f64 / time.filter(|time| time.0 > 0)?.seconds());
     let promoted = promotion(events);
@@ -189,7 +195,7 @@ pub(crate) fn floors(events: &Events<'_>) -> Vec<(Uptime, u64)> {
     let level = |sample: Sample<'_>| {
         // G1 keeps the garbage of the regions that it failed to evacuate.
         let is_sound = sample.pause.is_none_or(|pause| pause.kind == PauseKind::Full || pause.failure.is_none());
-        Some((sample.at?, sample.heap.after)).filter(|_| is_sound)
+        Some((sample.at?, sample.left)).filter(|_| is_sound)
     };
     let samples = if ends.len() < 3 { Vec::new() } else { samples(events, false, level) };
     let position = |at| samples.partition_point(|sample| sample.0 < at);

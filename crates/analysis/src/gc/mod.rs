@@ -7,7 +7,7 @@ mod memory;
 mod pauses;
 mod stops;
 
-use jitlens_model::{Collector, Cycle, Nanos, Pause, SourceKind, Uptime};
+use jitlens_model::{Collector, Cycle, Nanos, Pause, SOURCE_SLACK, SourceKind, Uptime};
 use serde::Serialize;
 
 pub use concurrent::{Concurrent, Stalls};
@@ -21,9 +21,6 @@ use crate::{Answer, Scope};
 
 pub(crate) const GC_LOG_FLAGS: &str = "-Xlog:gc*,safepoint:file=gc.log";
 pub(crate) const JDK8_GC_LOG_FLAGS: &str = "-Xloggc:gc.log -XX:+PrintGCDetails -XX:+PrintGCApplicationStoppedTime";
-
-/// Two sources of one JVM begin and end about this far apart.
-const SLACK: Nanos = Nanos::from_millis(250);
 
 /// The figures that the summary has too.
 #[derive(Debug, Serialize)]
@@ -87,6 +84,10 @@ impl<'a> Events<'a> {
         self.covered.iter().map(|&(from, to)| to - from).reduce(|a, b| a + b)
     }
 
+    pub fn unrecorded_time(&self) -> Option<Nanos> {
+        Some((self.covered.last()?.1 - self.scope.span()?.0 - self.covered_time()?).max(Nanos::ZERO))
+    }
+
     fn collector(&self) -> Option<Collector> {
         self.scope.run.jvm.collector
     }
@@ -137,13 +138,13 @@ pub(crate) fn is_whole(scope: &Scope<'_>, safepoints: bool) -> bool {
     let (run, tables) = (scope.run, &scope.run.gc);
     let is_damaged = run.sources.iter().any(|source| source.damaged && !source.kind.is_hotspot_log());
     let is_cut = run.is_unfinished || run.given_up.iter().any(|(what, _)| *what == jitlens_model::GivenUp::Everything);
-    let lacks_stops = safepoints && tables.covered_time() - tables.safepoints_covered > SLACK;
+    let lacks_stops = safepoints && tables.covered_time() - tables.safepoints_covered > SOURCE_SLACK;
     let has_gap = scope.span().is_some_and(|(from, to)| {
         let mut within = tables.covered.iter().filter(|&&(start, end)| end >= from && start <= to);
         let is_short = |&(start, end): &(Uptime, Uptime)| {
             // A log that has fallen silent has had no more collections.
             let is_silent = tables.by_log && tables.covered.last() == Some(&(start, end));
-            start - from > SLACK || to - end > SLACK && !is_silent
+            start - from > SOURCE_SLACK || to - end > SOURCE_SLACK && !is_silent
         };
         within.next().is_some_and(is_short) || within.next().is_some()
     });
@@ -171,7 +172,7 @@ pub(crate) fn notes(scope: &Scope<'_>, asked: bool) -> Vec<String> {
     }
     if let Some(((first, last), (&(from, _), &(_, to)))) =
         run.span().zip(tables.covered.first().zip(tables.covered.last()))
-        && (from - first > SLACK || !tables.by_log && last - to > SLACK)
+        && (from - first > SOURCE_SLACK || !tables.by_log && last - to > SOURCE_SLACK)
     {
         notes.push(format!(
             "Collections were recorded only from {:.3} s to {:.3} s.",
@@ -179,7 +180,7 @@ pub(crate) fn notes(scope: &Scope<'_>, asked: bool) -> Vec<String> {
             to.0.seconds()
         ));
     }
-    if tables.safepoints.known().is_some() && tables.covered_time() - tables.safepoints_covered > SLACK {
+    if tables.safepoints.known().is_some() && tables.covered_time() - tables.safepoints_covered > SOURCE_SLACK {
         let (part, whole) = (tables.safepoints_covered.seconds(), tables.covered_time().seconds());
         notes.push(format!(
             "Safepoints were recorded for only {part:.3} s of {whole:.3} s, so the real stops may be longer."

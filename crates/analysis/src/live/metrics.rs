@@ -40,6 +40,8 @@ pub struct Metrics {
     pub traps: Option<u64>,
     /// Those that are not full collections, and those that are.
     pub pauses: Option<[Histogram; 2]>,
+    /// Otherwise the first has them all.
+    pub tells_full: bool,
     pub safepoints: Option<Histogram>,
     pub stalled: Option<Nanos>,
     pub heap_used_bytes: Option<u64>,
@@ -63,6 +65,7 @@ impl Statistics {
             compile_time: totals.map(|totals| totals.time_ms).or_else(|| Some(jit?.time_ms?.total)),
             traps: jit.and_then(|jit| Some(jit.traps?.total)),
             pauses: gc.map(|_| self.gc.pause_times),
+            tells_full: gc.is_some_and(|gc| gc.full_collections.is_some()),
             safepoints: gc.and_then(|gc| gc.stop_max_ms).map(|_| self.gc.stop_times),
             stalled: gc.and_then(|gc| Some(gc.stalled_ms?.total)),
             heap_used_bytes: status.heap_used_bytes,

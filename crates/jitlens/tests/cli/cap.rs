@@ -46,6 +46,7 @@ fn a_class_generator_stays_under_a_small_cap_and_the_summary_says_what_is_missin
                 && last["compilers_busy_percent"].is_null()
                 && last["paused_percent"].is_number()
         );
+        assert!(number(&run["cpu"]["share"]["unknown_tier"]) > 0.);
         assert_has!(notes(&run), "lacks compile times, inlining and failures from");
         assert_has!(
             scratch.read("report").split_whitespace().collect::<Vec<_>>().join(" "),

@@ -196,3 +196,22 @@ fn jfr_cannot_clear_what_it_does_not_record() {
     // The summary only counts the verdicts, and a table has each of them.
     assert_has!(scratch.text("sql SELECT(count(*))FROM(calls) r.jfr --format csv"), format!("\n{}", inlining["calls"]));
 }
+
+#[test]
+fn a_heap_that_zgc_refills_at_once_is_no_leak() {
+    let (scratch, mut log) = (Scratch::new(), "[0.003s][info][gc] Using The Z Garbage Collector\n".to_owned());
+    log += "[0.003s][info][gc,init] Max Capacity: 100M\n";
+    for id in 0..9 {
+        let (live, used) = (20 + id / 4, 20 + id * 10);
+        log += &format!("[{id}.400s][info][gc,start] GC({id}) Garbage Collection (Warmup)\n");
+        log += &format!(
+            "[{id}.500s][info][gc,heap] GC({id})      Live:  -  {live}M (20%)  {live}M (20%)  {live}M (20%)\n"
+        );
+        log += &format!("[{id}.500s][info][gc] GC({id}) Garbage Collection (Warmup) 100M(100%)->{used}M({used}%)\n");
+    }
+    let has_leak = |log: &str| {
+        scratch.write("gc.log", log);
+        scratch.run("advise gc.log")["findings"].to_string().contains("heap-growth")
+    };
+    assert!(!has_leak(&log) && has_leak(&log.replace("Live:", "Else:")));
+}

@@ -227,6 +227,11 @@ impl<'n, S: Sink> Assembler<'n, S> {
                     }
                 }
             }
+            // The young generation's row comes first, and twice if it was cleaned beforehand.
+            Detail::Live { gc_id, old, bytes } => self.cycles.by_id(gc_id).into_iter().for_each(|cycle| {
+                cycle.live_bytes.take_if(|_| !old);
+                add(&mut cycle.live_bytes, bytes)
+            }),
             Detail::Promoted { gc_id, bytes } => {
                 self.cycles.by_id(gc_id).into_iter().for_each(|cycle| add(&mut cycle.promoted_bytes, bytes))
             }

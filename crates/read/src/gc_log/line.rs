@@ -100,6 +100,11 @@ pub enum Detail {
     /// Shenandoah turned the degenerated collection that is under way into a full one.
     Upgraded,
     /// From ZGC's tables.
+    Live {
+        gc_id: u32,
+        old: bool,
+        bytes: u64,
+    },
     Reclaimed {
         gc_id: u32,
         old: bool,

@@ -163,6 +163,7 @@ fn pool_or_table(gc_id: u32, old: bool, text: &[u8], push: &mut impl FnMut(Detai
         b"Humongous regions" => regions(Some(Pool::Humongous)),
         b"Archive regions" => regions(None),
         b"Reclaimed" => at_end().map(|bytes| push(Detail::Reclaimed { gc_id, old, bytes })),
+        b"Live" => at_end().map(|bytes| push(Detail::Live { gc_id, old, bytes })),
         b"Promoted" => at_end().map(|bytes| push(Detail::Promoted { gc_id, bytes })),
         _ => {
             let ((pool, collector), (whole, rest)) = (generation(name)?, sizes::change(figures)?);

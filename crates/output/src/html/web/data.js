@@ -70,3 +70,14 @@ export function findMethod(run, name) {
     (method) => method[1] === own && (method[0] === owner || method[0].startsWith(`${owner}/`)),
   );
 }
+
+/**
+ * Whether the inputs cover some of a stretch of time, going by one of the series.
+ * @param {Run} run @param {string} name @param {number[] | null} stretch
+ */
+export function covers({ series }, name, stretch) {
+  const values = series?.values[name];
+  if (!series || !values || !stretch) return true;
+  const [first, last] = stretch.map((seconds) => (seconds - series.from_s) / series.step_s);
+  return values.some((value, step) => value !== null && step + 1 > first && step < last);
+}

@@ -1,6 +1,7 @@
 // Pauses by length and by cause, and what each pool gave back. The chosen stretch of time narrows the pauses.
 
 import { range, within } from "address.js";
+import { covers } from "data.js";
 import { bar, fill, make, missing, section, table, tile } from "dom.js";
 import { bytes, count, duration } from "units.js";
 
@@ -126,9 +127,11 @@ export function collector(run) {
   const update = () =>
     fill(
       place,
-      run.gc
-        ? details(run, range() && run.pauses ? narrowed(run.gc, run.pauses) : run.gc)
-        : missing("The inputs have no collections. Record them with jitlens run, or -Xlog:gc*,safepoint."),
+      !covers(run, "pause", range())
+        ? missing("The collector was not recorded in this stretch.")
+        : run.gc
+          ? details(run, range() && run.pauses ? narrowed(run.gc, run.pauses) : run.gc)
+          : missing("The inputs have no collections. Record them with jitlens run, or -Xlog:gc*,safepoint."),
     );
   return { element: section("gc", "Garbage collection", place), update };
 }

@@ -1,7 +1,7 @@
 // The table of methods, which the chosen stretch of time narrows.
 
 import { get, go, leadsTo, range, within } from "address.js";
-import { findMethod } from "data.js";
+import { covers, findMethod } from "data.js";
 import { bar, fill, make, missing, section, table } from "dom.js";
 import { bytes, compileTime, count, percent, short } from "units.js";
 
@@ -94,6 +94,8 @@ export function methods(run) {
       words.every((word) => row.name.toLowerCase().replace("::", ".").includes(word.replace("::", "."))),
     );
     const [hottest, all] = [rows.reduce((top, row) => Math.max(top, row.cpu), 1), allSamples(run)];
+    /** @type {(series: string, number: number) => string} */
+    const counted = (series, number) => count(number || covers(run, series, range()) ? number : null);
     /** @type {[Key, string, unknown, (row: Row) => Node | string][]} */
     const possible = [
       [
@@ -122,11 +124,11 @@ export function methods(run) {
         run.compilations,
         (row) => (row.compiled ? make("span", `badge tier${row.tier}`, count(row.tier)) : ""),
       ],
-      ["compiled", "compiled", run.compilations, (row) => count(row.compiled)],
-      ["failed", "failed", run.summary.jit?.failed, (row) => count(row.failed)],
+      ["compiled", "compiled", run.compilations, (row) => counted("busy", row.compiled)],
+      ["failed", "failed", run.summary.jit?.failed, (row) => counted("busy", row.failed)],
       ["time", "compile time", hasTimes, (row) => (row.compiled + row.failed ? compileTime(row.time) : "")],
       ["size", "native size", run.compilations?.some((row) => row[4]), (row) => (row.compiled ? bytes(row.size) : "")],
-      ["traps", "traps", run.traps, (row) => count(row.traps)],
+      ["traps", "traps", run.traps, (row) => counted("traps", row.traps)],
     ];
     const columns = possible.filter(([, , isKnown]) => isKnown);
     const asked = get("sort") ?? (run.samples?.length ? "cpu" : hasTimes ? "time" : "compiled");
