@@ -3,7 +3,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.URL;
+import java.net.URI;
 import java.util.concurrent.ForkJoinPool;
 import java.util.stream.IntStream;
 
@@ -23,9 +23,9 @@ public class Server {
             }
         });
         server.start();
-        int port = server.getAddress().getPort();
+        String address = new URI("http", null, loopback.getHostAddress(), server.getAddress().getPort(), "/item/", null, null).toString();
         IntStream.range(0, Integer.parseInt(args[0])).parallel().forEach(item -> {
-            try (InputStream in = new URL("http", loopback.getHostAddress(), port, "/item/" + item).openStream()) {
+            try (InputStream in = URI.create(address + item).toURL().openStream()) {
                 while (in.read() >= 0) {}
             } catch (java.io.IOException error) {
                 throw new java.io.UncheckedIOException(error);

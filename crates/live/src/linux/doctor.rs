@@ -21,7 +21,7 @@ pub fn diagnose() -> Vec<Capability> {
     let has_probes = library.as_ref().ok_or_else(no_java).and_then(|library| Ok(sites(library).map(drop)?));
     let attaches = match library.filter(|_| has_probes.is_ok()) {
         Some(library) => {
-            Probes::prepare(library, Topics { jit: true, gc: false }).and_then(Probes::tried_out).map(drop)
+            Probes::prepare(library, Topics { jit: true, gc: false }, false).and_then(Probes::tried_out).map(drop)
         }
         None => Ring::load().map(drop),
     };

@@ -108,7 +108,7 @@ impl Trace {
                 .as_ref()
                 .and_then(JavaCommand::library)
                 .ok_or("the command is not a JDK's own `java` or `javac`")?;
-            Probes::prepare(File::open(library).map_err(|error| error.to_string())?, topics)?.tried_out()
+            Probes::prepare(File::open(library).map_err(|error| error.to_string())?, topics, is_saved)?.tried_out()
         };
         let mut probes = match (via, via.is_none_or(|via| via == Way::Probes).then(prepare)) {
             (Some(way @ (Way::Jfr | Way::Counters)), _) => {

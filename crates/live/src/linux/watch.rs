@@ -73,7 +73,8 @@ impl Watch {
         let mut pauses = Pauses::Never;
 
         let probes = is_wanted(Way::Probes).then(|| {
-            let mut probes = Probes::prepare(jvm.open_library().map_err(|error| error.to_string())?, topics)?;
+            let mut probes =
+                Probes::prepare(jvm.open_library().map_err(|error| error.to_string())?, topics, folder.is_some())?;
             probes.attach(jvm.pid).map(|()| probes)
         });
         let switch_log_on = |logged| match attach::obstacle(jvm) {

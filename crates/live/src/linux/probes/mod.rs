@@ -29,9 +29,14 @@ pub struct Probes {
 
 impl Probes {
     /// Gives the reason if the probes of this library cannot be used here.
-    pub fn prepare(library: File, topics: Topics) -> Result<Probes, String> {
+    pub fn prepare(library: File, topics: Topics, is_saved: bool) -> Result<Probes, String> {
         let mut sites = sites(&library)?;
         sites.retain(|site| if site.probe.is_of_jit() { topics.jit } else { topics.gc });
+        // Only a recording needs to know which code was loaded where.
+        sites
+            .iter_mut()
+            .filter(|site| !is_saved && site.probe == notes::Probe::Load)
+            .for_each(notes::Site::leave_out_arguments);
         Ok(Probes {
             ring: Ring::load()?,
             library,

@@ -67,6 +67,13 @@ pub struct Site {
     pub layout: Layout,
 }
 
+impl Site {
+    /// It then only says that it was reached.
+    pub fn leave_out_arguments(&mut self) {
+        self.layout = Layout { probe: self.layout.probe, ..Layout::default() };
+    }
+}
+
 /// The sites of all of [`PROBES`], in that order. Gives the reason if any of them cannot be used.
 pub fn sites(library: impl Read + Seek) -> Result<Vec<Site>, &'static str> {
     const ABSENT: &str = "this JDK was built without probes; Temurin's and those of Debian and Fedora have them";

@@ -9,6 +9,7 @@ typedef long long s64;
 #define NUMBER(name, value) int (*name)[value]
 #define ARGUMENTS 9
 #define STRINGS 4
+#define REGISTERS 20
 
 static void *(*map_lookup)(void *map, const void *key) = (void *)1;
 static u64 (*monotonic_nanos)(void) = (void *)5;
@@ -80,13 +81,21 @@ SECTION("uprobe") int on_probe(void *registers) {
     struct site *site = map_lookup(&sites, &index);
     if (!site) return 0;
     struct event head = {.time = monotonic_nanos(), .thread = pid_and_tid(), .probe = site->probe};
-    u64 text = 0;
+    u64 text = 0, saved[REGISTERS];
+    if (!site->arguments[0].bytes) {
+        send(&head, 0, 0);
+        return 0;
+    }
+    /* One copy of them all costs less than one for each argument. */
+    read_kernel(saved, REGISTERS * 8, registers);
 #pragma unroll
     for (u32 i = 0; i < ARGUMENTS; i++) {
         struct argument *argument = &site->arguments[i];
         if (!argument->bytes) break;
         u64 value = argument->value;
-        if (argument->place != CONSTANT) read_kernel(&value, 8, (char *)registers + argument->register_offset);
+        u64 position = argument->register_offset / 8;
+        asm volatile("" : "+r"(position));
+        if (argument->place != CONSTANT && position < REGISTERS) value = saved[position];
         if (argument->place == MEMORY) {
             const void *address = (void *)(value + argument->value);
             value = 0;
