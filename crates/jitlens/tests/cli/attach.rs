@@ -216,6 +216,10 @@ fn a_link_in_place_of_the_jvms_files_is_not_followed() {
 fn nothing_is_signalled_that_might_mind() {
     let scratch = Scratch::new();
     let mut sleeper = Command::new("sleep").arg("30").spawn().unwrap();
+    // It takes its name a moment after it has been started.
+    while std::fs::read_to_string(format!("/proc/{}/comm", sleeper.id())).unwrap() != "sleep\n" {
+        std::thread::yield_now();
+    }
     assert_has!(scratch.error(&format!("trace -p {} --output out", sleeper.id())), "(sleep) is no HotSpot JVM");
     std::thread::sleep(Duration::from_millis(50));
     assert!(sleeper.try_wait().unwrap().is_none() && !scratch.path().join("out").exists());

@@ -142,7 +142,7 @@ fn many_short_jvms_stay_under_the_cap_too() {
     for jdk in Jdk::among(&[17]) {
         let scratch = Scratch::new();
         let script = format!(
-            "for i in $(seq 12); do {} -XX:CompileThresholdScaling=0.02 -cp {} Plant signs; done",
+            "for i in $(seq 20); do {} -XX:CompileThresholdScaling=0.02 -cp {} Plant signs; done",
             jdk.tool_path("java"),
             classes().display()
         );

@@ -97,7 +97,9 @@ impl Cap {
         for file in growing.iter().filter(|file| Some(file.step) <= reached) {
             // On an error the file stays as it is, and the next look tries again.
             if self.cut_loose(file, self.spared.contains(&file.path)).is_ok() {
-                self.spared.remove(&file.path);
+                let is_late =
+                    !self.spared.remove(&file.path) && file.step > GivenUp::Tasks && !self.earlier.contains(&file.pid);
+                self.left_out.extend(is_late.then_some(file.pid));
             }
         }
         self.remove_latecomers(before);
