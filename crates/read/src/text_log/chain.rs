@@ -37,9 +37,9 @@ pub fn runs(mut segments: Vec<Segment<'_>>, files: &Files) -> Vec<Run> {
         let is_promised = |chain: &Chain<'_>| {
             !chain.touches(segment.bounds.edges[0]) && beginnings[index..].iter().any(|&first| chain.touches(first))
         };
-        let joints = chains.iter().enumerate().filter(|(_, chain)| !is_promised(chain)).filter_map(|(at, chain)| {
+        let joints = chains.iter().enumerate().filter_map(|(at, chain)| {
             let by_names = files.succession(&chain.segments.last()?.1.file, &segment.file);
-            let joint = chain.joint(&segment, by_names)?;
+            let joint = chain.joint(&segment, by_names).filter(|_| !is_promised(chain))?;
             // A file may be lost that had too few collections for the ids to show it.
             Some((if by_names == Succession::AcrossLostFile { Joint::Gap } else { joint }, by_names, at))
         });
